@@ -1,0 +1,1 @@
+"""The five kinds of traffic in the `apps` sample, one to a module."""

@@ -1,0 +1,38 @@
+"""Play one take of one class on the lab's client. Usage: python -m apps CLASS TAKE"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from random import Random
+
+from apps import browsing, call, shell, transfer, video
+from client import together
+
+Activity = Callable[[Random], None]
+
+START_WINDOW_SECONDS = 140
+# What each class does, and how many times in a take.
+CLASSES: dict[str, tuple[Activity, int]] = {
+    "browsing": (browsing.visit_page, 32),
+    "call": (call.place_call, 17),
+    "shell": (shell.use_shell, 64),
+    "transfer": (transfer.copy_files, 56),
+    "video": (video.watch_clip, 32),
+}
+
+
+def start_at_random(activity: Activity, seed: str) -> None:
+    # Each has a generator of its own, so that its choices do not depend on thread timing.
+    rng = Random(seed)
+    time.sleep(rng.uniform(0, START_WINDOW_SECONDS))
+    activity(rng)
+
+
+def main(name: str, take: str) -> None:
+    activity, count = CLASSES[name]
+    together([partial(start_at_random, activity, f"{name}-{take}-{n}") for n in range(count)])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,150 @@
+# shellcheck shell=bash
+# A client and a server joined by an imperfect link. Source this in a script run by `isolate`.
+#
+#   client eth0 ─ bridge ─ tap ─ wirefilter ─ tap ─ bridge ─ eth0 server
+#
+# The server is also the client's gateway and resolver. Neither has a route to anywhere else.
+
+readonly LAB=/run/lab
+readonly CLIENT_MAC=02:00:00:00:00:20 GATEWAY_MAC=02:00:00:00:00:01
+readonly CLIENT_V4=192.168.1.20 GATEWAY_V4=192.168.1.1
+readonly CLIENT_V6=2001:db8:1::20 GATEWAY_V6=2001:db8:1::1
+# Every name under a site resolves to that site's addresses.
+declare -rA SITES=(
+    [alder.example]="198.51.100.10"
+    [birch.example]="198.51.100.24"
+    [cedar.example]="203.0.113.7"
+    [hazel.example]="203.0.113.80 2001:db8:2::80"
+)
+
+on_client() { ip netns exec client "$@"; }
+on_server() { ip netns exec server "$@"; }
+
+# wait_until COMMAND...: retries for up to 20 seconds.
+wait_until() {
+    local _
+    for _ in {1..100}; do
+        "$@" && return
+        sleep 0.2
+    done
+    echo "timed out waiting for: $*" >&2
+    return 1
+}
+
+# lab_start DOWN_KBIT UP_KBIT DELAY_MS JITTER_MS LOSS_PER_THOUSAND
+lab_start() {
+    if (($$ != 1)); then
+        echo "the lab changes mounts and devices, so it only runs under isolate" >&2
+        return 1
+    fi
+    replace_identity
+    add_host client "$CLIENT_MAC" "$CLIENT_V4" "$CLIENT_V6"
+    add_host server "$GATEWAY_MAC" "$GATEWAY_V4" "$GATEWAY_V6"
+    add_routes
+    limit_rate client "$1"
+    limit_rate server "$2"
+    join_with_delay "$3" "$4"
+    drop_at_random "$5"
+}
+
+# Hides the machine's name, users and resolver behind made-up ones.
+replace_identity() {
+    mount -t tmpfs -o mode=755 lab /run
+    mkdir "$LAB" "$LAB/etc"
+    hostname lab
+    echo "127.0.0.1 localhost lab" >"$LAB/etc/hosts"
+    printf '%s\n' "nameserver $GATEWAY_V4" "options timeout:1 attempts:5" >"$LAB/etc/resolv.conf"
+    printf '%s\n' "passwd: files" "group: files" "hosts: files dns" >"$LAB/etc/nsswitch.conf"
+    cat >"$LAB/etc/passwd" <<END
+root:*:0:0::$LAB:/bin/sh
+sshd:*:100:65534::/run/sshd:/bin/false
+student:*:1000:1000::$LAB/files:/bin/sh
+nobody:*:65534:65534::/:/bin/false
+END
+    # An overlay, since /etc/resolv.conf is often a link into the /run that was just hidden.
+    mount -t overlay -o "lowerdir=$LAB/etc:/etc" lab /etc
+}
+
+# add_host NAME MAC IPV4 IPV6
+add_host() {
+    local host=$1
+    ip netns add "$host"
+    ip link add "to-$host" type veth peer name eth0 address "$2" netns "$host"
+    ip tuntap add "tap-$host" mode tap
+    ip link add "br-$host" type bridge mcast_snooping 0
+    ip link set "to-$host" master "br-$host" up
+    ip link set "tap-$host" master "br-$host" up
+    ip link set "br-$host" up
+
+    # With offloads on, a capture shows 64 kB packets and unfinished checksums.
+    ip netns exec "$host" ethtool -K eth0 tx off tso off gso off gro off >/dev/null
+    ip -n "$host" address add "$3/24" dev eth0
+    ip -n "$host" address add "$4/64" dev eth0 nodad
+    ip -n "$host" link set lo up
+    ip -n "$host" link set eth0 up
+}
+
+# Neighbours are static, so that a lost ARP reply cannot stall a recording. Congestion control is
+# named, because the default differs between kernels.
+add_routes() {
+    local address gateway
+    for address in "$GATEWAY_V4" "$GATEWAY_V6"; do
+        ip -n client neighbour add "$address" lladdr "$GATEWAY_MAC" dev eth0
+    done
+    for address in "$CLIENT_V4" "$CLIENT_V6"; do
+        ip -n server neighbour add "$address" lladdr "$CLIENT_MAC" dev eth0
+        ip -n server route add "$address" dev eth0 congctl cubic
+    done
+    # shellcheck disable=SC2048  # a site's addresses are separated by spaces
+    for address in ${SITES[*]}; do
+        if [[ $address == *:* ]]; then gateway=$GATEWAY_V6; else gateway=$GATEWAY_V4; fi
+        ip -n server address add "$address" dev lo
+        ip -n client route add "$address" via "$gateway" congctl cubic
+    done
+}
+
+# limit_rate TOWARDS_HOST KBIT
+limit_rate() {
+    tc qdisc replace dev "to-$1" root tbf rate "$2kbit" burst 6kb latency 150ms
+}
+
+# join_with_delay DELAY_MS JITTER_MS: in user space, since not every kernel has netem.
+join_with_delay() {
+    vde_switch --daemon --hub --tap tap-client --sock "$LAB/switch" </dev/null
+    # wirefilter exits when its standard input closes.
+    sleep infinity | wirefilter -v "$LAB/switch:tap://tap-server" -d "$1+$2" &
+    wait_until is_forwarding tap-client
+    wait_until is_forwarding tap-server
+}
+
+is_forwarding() { [[ $(bridge link show dev "$1") == *"state forwarding"* ]]; }
+
+# drop_at_random PER_THOUSAND: once in each direction, as a packet leaves the delay line.
+drop_at_random() {
+    nft -f - <<END
+table bridge lab {
+    chain loss {
+        type filter hook forward priority 0
+        iifname "tap-*" numgen random mod 1000 < $1 drop
+    }
+}
+END
+}
+
+# capture FILE COMMAND...: records the client's TCP and UDP while the command runs on it.
+capture() {
+    local file=$1 log=$LAB/tcpdump.log tcpdump
+    shift
+    ip netns exec client tcpdump -i eth0 -n -Z root -B 16384 -c 200000 -w "$file" \
+        'tcp or udp' 2>"$log" &
+    tcpdump=$!
+    wait_until grep -qs "listening on" "$log"
+    on_client "$@"
+    sleep 3 # for the last connections to close
+    kill "$tcpdump"
+    wait "$tcpdump"
+    if ! grep -q "^0 packets dropped by kernel" "$log"; then
+        cat "$log" >&2
+        return 1
+    fi
+}
