@@ -15,7 +15,7 @@ FILES = LAB / "files"
 SSH_CONFIG = str(LAB / "ssh_config")
 SITES = ("alder.example", "birch.example", "cedar.example", "hazel.example")
 CLIENT_V4, CLIENT_V6 = "192.168.1.20", "2001:db8:1::20"
-DNS_TTL_SECONDS = 90
+DNS_TTL_SECONDS = 300
 
 PROGRAM_LIMIT_SECONDS = 60
 

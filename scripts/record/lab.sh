@@ -31,7 +31,7 @@ wait_until() {
     return 1
 }
 
-# lab_start DOWN_KBIT UP_KBIT DELAY_MS JITTER_MS LOSS_PER_THOUSAND
+# lab_start DOWN_KBIT UP_KBIT LEAST_DELAY_MS MOST_DELAY_MS LOSS_PER_THOUSAND
 lab_start() {
     if (($$ != 1)); then
         echo "the lab changes mounts and devices, so it only runs under isolate" >&2
@@ -40,6 +40,8 @@ lab_start() {
     replace_identity
     add_host client "$CLIENT_MAC" "$CLIENT_V4" "$CLIENT_V6"
     add_host server "$GATEWAY_MAC" "$GATEWAY_V4" "$GATEWAY_V6"
+    # TCP timestamps compress badly, and a sample has to be small.
+    on_client sysctl -q net.ipv4.tcp_timestamps=0
     add_routes
     limit_rate client "$1"
     limit_rate server "$2"
@@ -108,13 +110,23 @@ limit_rate() {
     tc qdisc replace dev "to-$1" root tbf rate "$2kbit" burst 6kb latency 150ms
 }
 
-# join_with_delay DELAY_MS JITTER_MS: in user space, since not every kernel has netem.
+# join_with_delay LEAST_MS MOST_MS: in user space, since not every kernel has netem.
 join_with_delay() {
     vde_switch --daemon --hub --tap tap-client --sock "$LAB/switch" </dev/null
-    # wirefilter exits when its standard input closes.
-    sleep infinity | wirefilter -v "$LAB/switch:tap://tap-server" -d "$1+$2" &
+    wander_delay "$1" "$2" | wirefilter -v "$LAB/switch:tap://tap-server" >/dev/null &
     wait_until is_forwarding tap-client
     wait_until is_forwarding tap-server
+}
+
+# wander_delay LEAST_MS MOST_MS: commands for wirefilter, with a jitter of a quarter of the delay.
+# A fixed delay would line the flows up in stripes, at multiples of the round trip.
+wander_delay() {
+    local delay=$((($1 + $2) / 2)) step=$((($2 - $1) / 4))
+    while echo "delay $delay+$((delay / 4))"; do
+        sleep 1
+        delay=$((delay + RANDOM % (2 * step + 1) - step))
+        delay=$((delay < $1 ? 2 * $1 - delay : delay > $2 ? 2 * $2 - delay : delay))
+    done
 }
 
 is_forwarding() { [[ $(bridge link show dev "$1") == *"state forwarding"* ]]; }

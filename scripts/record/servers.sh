@@ -15,7 +15,7 @@ start_dns() {
         records+=("--local=/$site/")
         for address in ${SITES[$site]}; do records+=("--address=/$site/$address"); done
     done
-    on_server dnsmasq --conf-file=/dev/null --no-resolv --no-hosts --pid-file= --local-ttl=90 \
+    on_server dnsmasq --conf-file=/dev/null --no-resolv --no-hosts --pid-file= --local-ttl=300 \
         --listen-address="$GATEWAY_V4" --bind-interfaces "${records[@]}"
 }
 

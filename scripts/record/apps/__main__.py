@@ -6,19 +6,20 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from apps import browsing, call, shell, transfer, video
 from client import together
+
+from . import browsing, call, shell, transfer, video
 
 Activity = Callable[[Random], None]
 
 START_WINDOW_SECONDS = 140
 # What each class does, and how many times in a take.
 CLASSES: dict[str, tuple[Activity, int]] = {
-    "browsing": (browsing.visit_page, 32),
+    "browsing": (browsing.visit_page, 27),
     "call": (call.place_call, 17),
-    "shell": (shell.use_shell, 64),
-    "transfer": (transfer.copy_files, 56),
-    "video": (video.watch_clip, 32),
+    "shell": (shell.use_shell, 62),
+    "transfer": (transfer.copy_files, 52),
+    "video": (video.watch_clip, 29),
 }
 
 

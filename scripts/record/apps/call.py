@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -23,10 +22,8 @@ from client import (
 )
 
 MEDIA = FILES / "media"
-CLIENT_PORT_OFFSET = 10_000
-
 # RTP takes an even port, and its control protocol the next one.
-_server_ports = count(10_000, 2)
+RTP_PORTS = range(16_384, 32_768, 2)
 
 
 def place_call(rng: Random) -> None:
@@ -50,8 +47,7 @@ def signal(rng: Random, host: str, seconds: float) -> None:
 def both_ways(rng: Random, server: str, source: Path, seconds: float) -> list[Callable[[], None]]:
     """Each end sends from the port that the other sends to, which makes one two-way flow."""
     client = CLIENT_V6 if ":" in server else CLIENT_V4
-    port = next(_server_ports)
-    near, far = (client, port + CLIENT_PORT_OFFSET), (server, port)
+    near, far = (client, rng.choice(RTP_PORTS)), (server, rng.choice(RTP_PORTS))
     return [
         partial(run, *sender(rng, source, seconds, near, far)),
         partial(run, "ip", "netns", "exec", "server", *sender(rng, source, seconds, far, near)),
@@ -61,11 +57,11 @@ def both_ways(rng: Random, server: str, source: Path, seconds: float) -> list[Ca
 def sender(
     rng: Random, source: Path, seconds: float, local: tuple[str, int], remote: tuple[str, int]
 ) -> list[str]:
+    query = f"localaddr={local[0]}&localrtpport={local[1]}&pkt_size=1200"
     return [
         *("ffmpeg", "-nostdin", "-loglevel", "error", "-re"),
         *("-ss", str(rng.randrange(8)), "-t", f"{seconds:.2f}", "-i", str(source)),
         *("-c", "copy", "-f", "rtp", "-srtp_out_suite", "AES_CM_128_HMAC_SHA1_80"),
         *("-srtp_out_params", base64.b64encode(rng.randbytes(30)).decode()),
-        f"srtp://{bracketed(remote[0])}:{remote[1]}"
-        f"?localaddr={local[0]}&localrtpport={local[1]}&pkt_size=1200",
+        f"srtp://{bracketed(remote[0])}:{remote[1]}?{query}",
     ]

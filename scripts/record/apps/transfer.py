@@ -22,7 +22,7 @@ RSYNC = ("rsync", "--rsh", f"ssh -F {SSH_CONFIG}")
 
 def copy_files(rng: Random) -> None:
     host = pick_host(rng, "files", "backup")
-    file = make_file(rng, skewed(rng, 50_000, 0.8, 500_000))
+    file = make_file(rng, skewed(rng, 45_000, 0.8, 500_000))
     sending = rng.random() < 0.45
     if rng.random() < 0.55:
         (upload if sending else download)(rng, host, [file])
