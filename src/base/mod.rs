@@ -1,0 +1,15 @@
+//! What every stage needs and none owns.
+
+mod dictionary;
+mod pace;
+mod problem;
+mod random;
+pub mod stats;
+mod unit;
+pub mod words;
+
+pub use dictionary::{Dictionary, NONE};
+pub use pace::{Pace, pause};
+pub use problem::{Notice, Problem, Result, Severity};
+pub use random::Random;
+pub use unit::{Unit, date_and_time};

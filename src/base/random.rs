@@ -1,0 +1,67 @@
+use rand_core::RngCore;
+use rand_pcg::Pcg32;
+
+/// The one source of chance. Its draws have a fixed width, so a seed means the same natively and in
+/// wasm. Links store seeds: what is drawn here must never change.
+pub struct Random(Pcg32);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self::stream(seed, 0)
+    }
+
+    /// One of many independent sequences for a seed.
+    pub fn stream(seed: u64, stream: u64) -> Self {
+        Self(Pcg32::new(seed, stream))
+    }
+
+    /// Uniform in `0..bound`.
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+    }
+
+    /// Uniform in `[0, 1)`.
+    pub fn fraction(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+
+    /// At most `limit` of the rows, in their order.
+    pub fn sample(&mut self, rows: &[u32], limit: usize) -> Vec<u32> {
+        if rows.len() <= limit {
+            return rows.to_vec();
+        }
+        let mut chosen = Vec::with_capacity(limit);
+        for (seen, &row) in rows.iter().enumerate() {
+            if self.below(rows.len() - seen) < limit - chosen.len() {
+                chosen.push(row);
+            }
+        }
+        chosen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sequence_is_the_published_pcg32() {
+        // The first two outputs of the PCG reference demo, for seed 42 and stream 54.
+        let expected: u64 = 0x7b47f409_a15c02b7;
+        assert_eq!(Random::stream(42, 54).below(1 << 31), (expected >> 33) as usize);
+    }
+
+    #[test]
+    fn a_sample_has_the_size_asked_for_and_keeps_order() {
+        let rows: Vec<u32> = (0..1000).collect();
+        let sample = Random::new(1).sample(&rows, 100);
+        assert_eq!(sample.len(), 100);
+        assert!(sample.is_sorted_by(|a, b| a < b));
+    }
+}

@@ -1,0 +1,132 @@
+use super::builder::Builder;
+use super::pcap::{self, Pcap};
+use super::pcapng::{self, PcapNg};
+use super::{Capture, MAX_PACKETS};
+use crate::base::words::{count, thousands};
+use crate::base::{Notice, Result, Unit};
+use crate::refuse;
+
+/// What a container made of the bytes it was shown. It always advances or stops.
+pub enum Step {
+    Took(usize),
+    /// At least this many bytes, counted from the same start.
+    Needs(usize),
+    Damaged(String),
+}
+
+impl Step {
+    pub fn overlong(len: u32) -> Self {
+        Self::Damaged(format!("the next record claims to be {}", Unit::Bytes.format(len.into())))
+    }
+}
+
+enum Container {
+    Pcap(Pcap),
+    PcapNg(PcapNg),
+}
+
+/// Reads a capture that is pushed to it in chunks of any size.
+pub struct CaptureReader {
+    container: Container,
+    builder: Builder,
+    /// The start of a record whose end has not come yet.
+    partial: Vec<u8>,
+    /// How long `partial` must be before it is worth another look.
+    needed: usize,
+    offset: u64,
+    /// Why reading ended early.
+    stopped: Option<String>,
+}
+
+impl CaptureReader {
+    /// A reader for the file that starts with `head`, if that is a capture.
+    pub fn recognise(head: &[u8]) -> Option<Self> {
+        let container = if pcap::has_magic(head) {
+            Container::Pcap(Pcap::default())
+        } else if pcapng::has_magic(head) {
+            Container::PcapNg(PcapNg::default())
+        } else {
+            return None;
+        };
+        let builder = Builder::new();
+        Some(Self { container, builder, partial: Vec::new(), needed: 0, offset: 0, stopped: None })
+    }
+
+    pub fn packet_count(&self) -> usize {
+        self.builder.packet_count()
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.stopped.is_some()
+    }
+
+    pub fn push(&mut self, mut chunk: &[u8]) {
+        // Only the record that straddles two chunks is copied.
+        let mut partial = std::mem::take(&mut self.partial);
+        while !partial.is_empty() && !chunk.is_empty() && !self.has_stopped() {
+            let (more, rest) = chunk.split_at(chunk.len().min(self.needed - partial.len()));
+            partial.extend_from_slice(more);
+            chunk = rest;
+            let taken = self.take_records(&partial);
+            partial.drain(..taken);
+        }
+        if partial.is_empty() {
+            let taken = self.take_records(chunk);
+            partial.extend_from_slice(&chunk[taken..]);
+        }
+        self.partial = partial;
+    }
+
+    /// The packets read. What went wrong after the first of them is a notice.
+    pub fn finish(self) -> Result<Capture> {
+        let packets = self.packet_count();
+        let trouble = match self.stopped {
+            Some(reason) => Some(reason),
+            None if self.partial.is_empty() => None,
+            None if self.offset == 0 => Some("It is cut short inside its header.".into()),
+            None => Some(format!("It is cut short inside packet {}.", thousands(packets + 1))),
+        };
+        let mut capture = self.builder.finish();
+        match trouble {
+            None if packets == 0 => refuse!("It is a capture, but has no packets."),
+            None => {}
+            Some(trouble) if packets == 0 => refuse!("{trouble} No packet could be read."),
+            Some(trouble) => {
+                let text =
+                    format!("{trouble} Pcaplab uses the first {}.", count(packets, "packet"));
+                capture.notices.insert(0, Notice::warning(text));
+            }
+        }
+        Ok(capture)
+    }
+
+    /// Returns how many bytes were used.
+    fn take_records(&mut self, bytes: &[u8]) -> usize {
+        let mut taken = 0;
+        while !self.has_stopped() {
+            let rest = &bytes[taken..];
+            if self.packet_count() == MAX_PACKETS && !rest.is_empty() {
+                self.stopped = Some("It has more packets than fit in a browser tab.".into());
+                break;
+            }
+            let step = match &mut self.container {
+                Container::Pcap(file) => file.step(rest, self.offset, &mut self.builder),
+                Container::PcapNg(file) => file.step(rest, self.offset, &mut self.builder),
+            };
+            match step {
+                Step::Took(len) => {
+                    taken += len;
+                    self.offset += len as u64;
+                }
+                Step::Needs(len) => {
+                    self.needed = len;
+                    break;
+                }
+                Step::Damaged(cause) => {
+                    self.stopped = Some(format!("It is damaged at byte {}: {cause}.", self.offset));
+                }
+            }
+        }
+        taken
+    }
+}

@@ -1,0 +1,162 @@
+//! Files to captures and tables: finds out what a file is, unzips it and streams it to its reader.
+
+mod foreign;
+mod frames;
+mod gzip;
+pub mod samples;
+mod wireshark;
+
+use std::rc::Rc;
+
+use futures_lite::stream::{self, BoxedLocal, StreamExt};
+
+use crate::base::{Notice, Problem, Result, Unit, pause};
+use crate::capture::{Capture, CaptureReader};
+use crate::refuse;
+use crate::settings::Settings;
+use crate::table::import::{self, Imported, MAX_TEXT_BYTES};
+use gzip::Contents;
+
+/// Enough of a file's start to tell its format.
+const HEAD_LEN: usize = 512;
+
+pub type Chunks = BoxedLocal<Result<Vec<u8>>>;
+
+/// Bytes that can be read more than once. The worker and the command line each supply their own.
+pub trait File {
+    /// The file's bytes from `offset` on.
+    fn chunks(&self, offset: u64) -> Chunks;
+}
+
+impl File for Vec<u8> {
+    fn chunks(&self, offset: u64) -> Chunks {
+        stream::once(Ok(self.get(offset as usize..).unwrap_or_default().to_vec())).boxed_local()
+    }
+}
+
+/// A file that has been read.
+pub struct Source {
+    pub name: String,
+    /// What its rows are called when the label is the file.
+    pub class: String,
+    pub content: Content,
+    /// Each starts with the file's name.
+    pub notices: Vec<Notice>,
+    file: Rc<dyn File>,
+    is_gzipped: bool,
+}
+
+pub enum Content {
+    Capture(Box<Capture>),
+    Table(Imported),
+}
+
+impl Source {
+    /// Reads a file, telling `progress` how many of its bytes are done. A refusal names the file.
+    pub async fn read(name: &str, file: Rc<dyn File>, progress: impl Fn(u64)) -> Result<Self> {
+        Self::read_with(name, file, &Settings::default(), progress).await
+    }
+
+    /// The same file, read as a table under other [`import::SETTINGS`].
+    pub async fn read_again(&self, settings: &Settings) -> Result<Self> {
+        let source = Self::read_with(&self.name, self.file.clone(), settings, |_| {}).await?;
+        Ok(Self { class: self.class.clone(), ..source })
+    }
+
+    async fn read_with(
+        name: &str,
+        file: Rc<dyn File>,
+        settings: &Settings,
+        progress: impl Fn(u64),
+    ) -> Result<Self> {
+        let named = |text: &str| format!("{name}: {text}");
+        let mut contents = Contents::new(file.chunks(0));
+        let read = read_content(&mut contents, name, settings, progress).await;
+        let mut content = read.map_err(|problem| Problem(named(&problem.0)))?;
+        let mut notices = std::mem::take(match &mut content {
+            Content::Capture(capture) => &mut capture.notices,
+            Content::Table(imported) => &mut imported.notices,
+        });
+        notices.extend(contents.trouble().map(Notice::warning));
+        notices.iter_mut().for_each(|notice| notice.text = named(&notice.text));
+        let (class, is_gzipped) = (stem(name).into(), contents.is_gzipped());
+        Ok(Self { name: name.into(), class, content, notices, file, is_gzipped })
+    }
+
+    pub fn capture(&self) -> Option<&Capture> {
+        if let Content::Capture(capture) = &self.content { Some(capture) } else { None }
+    }
+
+    pub fn table(&self) -> Option<&Imported> {
+        if let Content::Table(imported) = &self.content { Some(imported) } else { None }
+    }
+
+    /// Whether it was read as text, so that the settings for tables apply to it.
+    pub fn is_text(&self) -> bool {
+        self.capture().is_none_or(|capture| capture.export.is_some())
+    }
+}
+
+async fn read_content(
+    contents: &mut Contents,
+    name: &str,
+    settings: &Settings,
+    progress: impl Fn(u64),
+) -> Result<Content> {
+    let mut bytes = Vec::new();
+    while bytes.len() < HEAD_LEN
+        && let Some(chunk) = contents.next().await?
+    {
+        bytes.extend_from_slice(chunk);
+    }
+    if let Some(mut reader) = CaptureReader::recognise(&bytes) {
+        reader.push(&bytes);
+        while !reader.has_stopped()
+            && let Some(chunk) = contents.next().await?
+        {
+            reader.push(chunk);
+            progress(contents.bytes_read());
+            pause().await;
+        }
+        return Ok(Content::Capture(Box::new(reader.finish()?.analysed().await)));
+    }
+    match contents.trouble() {
+        Some(trouble) if bytes.len() < HEAD_LEN => refuse!("{trouble} Nothing could be read."),
+        _ if bytes.is_empty() => refuse!("The file is empty."),
+        _ => foreign::refuse_unless_text(name, &bytes[..bytes.len().min(HEAD_LEN)])?,
+    }
+    while let Some(chunk) = contents.next().await? {
+        if bytes.len() + chunk.len() > MAX_TEXT_BYTES {
+            let limit = Unit::Bytes.format(MAX_TEXT_BYTES as f64);
+            refuse!(
+                "It holds more than {limit} of text, the limit for a table. Drop a part of it."
+            );
+        }
+        bytes.extend_from_slice(chunk);
+        progress(contents.bytes_read());
+        pause().await;
+    }
+    let imported = import::read(&bytes, settings).await?;
+    let Some(export) =
+        wireshark::Columns::find(&imported.table).filter(|_| imported.label.is_none())
+    else {
+        return Ok(Content::Table(imported));
+    };
+    let mut capture = export.to_capture().await.analysed().await;
+    capture.notices.extend(imported.notices);
+    Ok(Content::Capture(Box::new(capture)))
+}
+
+/// A file's name without the endings that only give its format.
+fn stem(mut name: &str) -> &str {
+    const ENDINGS: [&str; 12] = [
+        "gz", "pcap", "pcapng", "cap", "dmp", "csv", "tsv", "txt", "arff", "log", "json", "labeled",
+    ];
+    while let Some((rest, ending)) = name.rsplit_once('.')
+        && !rest.is_empty()
+        && ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending))
+    {
+        name = rest;
+    }
+    name
+}

@@ -1,0 +1,183 @@
+//! Wireshark's CSV export of the packet list, turned back into packets.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::words::count;
+use crate::base::{NONE, Notice, Pace};
+use crate::capture::{
+    Address, Capture, DnsMessage, Export, ICMP, ICMPV6, Marks, Packet, TCP, UDP, tcp_flag,
+};
+use crate::table::import::times::from_seconds;
+use crate::table::{Column, NO_TIME, Table, Values};
+
+const OVER_TCP: [&str; 12] =
+    ["TCP", "TLS", "SSL", "HTTP", "SSH", "FTP", "SMTP", "SMB", "TELNET", "IMAP", "MQTT", "OCSP"];
+const OVER_UDP: [&str; 16] = [
+    "UDP", "DNS", "MDNS", "LLMNR", "NBNS", "QUIC", "GQUIC", "DTLS", "NTP", "SSDP", "DHCP", "STUN",
+    "RTP", "RTCP", "SNMP", "CLDAP",
+];
+
+pub struct Columns<'a> {
+    time: &'a Column,
+    source: &'a Column,
+    destination: &'a Column,
+    protocol: &'a Column,
+    length: &'a Column,
+    info: Option<&'a Column>,
+    ports: Option<(&'a Column, &'a Column)>,
+}
+
+impl<'a> Columns<'a> {
+    /// An export with a column of labels added is left as the table that it has become.
+    pub fn find(table: &'a Table) -> Option<Self> {
+        let any = |names: &[&str]| names.iter().find_map(|name| table.find(name));
+        let source_port = any(&["src_port", "source_port", "srcport", "sport"]);
+        let destination_port =
+            any(&["dst_port", "destination_port", "dest_port", "dstport", "dport"]);
+        Some(Self {
+            time: table.find("Time").filter(|column| column.is_numeric())?,
+            source: table.find("Source")?,
+            destination: table.find("Destination")?,
+            protocol: table.find("Protocol")?,
+            length: table.find("Length").filter(|column| column.is_numeric())?,
+            info: table.find("Info"),
+            ports: source_port.zip(destination_port),
+        })
+    }
+
+    pub async fn to_capture(&self) -> Capture {
+        let mut capture = Capture::default();
+        let mut export = Export { has_ports: self.ports.is_some(), ..Export::default() };
+        let mut addresses = |column: &Column| {
+            column.values.to_texts().map(NONE, |text| {
+                let address =
+                    text.parse().map_or_else(|_| Address::Name(text.as_str().into()), Address::Ip);
+                capture.addresses.code(&address)
+            })
+        };
+        let (sources, destinations) = (addresses(self.source), addresses(self.destination));
+        let protocols = self.protocol.values.to_texts();
+        let mut questions = FxHashMap::default();
+        let (mut untimed, mut disordered, mut pace) = (0, 0, Pace::default());
+        for row in 0..sources.len() {
+            let name = protocols.get(row).unwrap_or("Other");
+            let info = self.info.and_then(|info| info.values.text(row)).unwrap_or_default();
+            let length = self.length.usable(row as u32) as u32;
+            let previous_ns = capture.packets.last().map(|packet| packet.time_ns);
+            let time_ns = self.time_ns(row);
+            untimed += usize::from(time_ns.is_none());
+            disordered += usize::from(time_ns.is_some() && time_ns < previous_ns);
+            let mut packet = Packet {
+                time_ns: time_ns.or(previous_ns).unwrap_or(0),
+                wire_len: length,
+                captured_len: length,
+                src: sources[row],
+                dst: destinations[row],
+                protocol: capture.protocols.code(name).min(u16::MAX.into()) as u16,
+                ip_protocol: ip_protocol(name),
+                marks: if time_ns.is_some() { Marks::TIME } else { Marks::empty() },
+                ..Packet::default()
+            };
+            read_info(&mut packet, &info);
+            if let Some((source, destination)) = self.ports {
+                let ports = [source, destination].map(|column| column.usable(row as u32));
+                packet.marks.set(Marks::PORTS, !ports.iter().any(|port| port.is_nan()));
+                [packet.src_port, packet.dst_port] = ports.map(|port| port as u16);
+            }
+            if let Some(mut message) = dns_message(row as u32, &info) {
+                // A reply cut short by the snap length names nothing: its question does.
+                if !message.is_response {
+                    questions.insert((message.id, packet.src), message.name.clone());
+                } else if let Some(name) = questions.get(&(message.id, packet.dst)) {
+                    message.name.clone_from(name);
+                }
+                capture.dns.push(message);
+            }
+            if let Some(name) =
+                info.split_once("(SNI=").and_then(|(_, rest)| rest.split(')').next())
+            {
+                capture.tls_names.push(row as u32, name);
+            }
+            export.info.push(row as u32, &info);
+            capture.packets.push(packet);
+            pace.spend(400).await;
+        }
+        for (packets, what) in [(untimed, "without a time"), (disordered, "out of time order")] {
+            capture.notices.extend(
+                (packets > 0)
+                    .then(|| Notice::note(format!("{} {what}.", count(packets, "packet")))),
+            );
+        }
+        capture.export = Some(export);
+        capture
+    }
+
+    fn time_ns(&self, row: usize) -> Option<i64> {
+        match &*self.time.values {
+            Values::Times(times) => Some(times[row]).filter(|&time| time != NO_TIME),
+            values => {
+                Some(values.number(row)).filter(|seconds| seconds.is_finite()).map(from_seconds)
+            }
+        }
+    }
+}
+
+/// The export names only the topmost protocol. 0 stands for unknown.
+fn ip_protocol(name: &str) -> u8 {
+    let is_among = |names: &[&str]| names.iter().any(|known| name.starts_with(known));
+    match name {
+        "ICMP" => ICMP,
+        "ICMPv6" => ICMPV6,
+        _ if is_among(&OVER_TCP) => TCP,
+        _ if is_among(&OVER_UDP) => UDP,
+        _ => 0,
+    }
+}
+
+/// Reads what Info holds of `443 → 57256 [ACK] Seq=1 Ack=44 Win=270 Len=0`.
+fn read_info(packet: &mut Packet, info: &str) {
+    let value = |key: &str| {
+        let (_, rest) = info.split_once(key)?;
+        rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse::<u32>().ok()
+    };
+    // Wireshark names an application protocol only where there is a payload, though not how much.
+    packet.payload_len = value(" Len=").unwrap_or(1);
+    packet
+        .marks
+        .set(Marks::RESENT, info.contains("Retransmission]") || info.contains("Out-Of-Order]"));
+    let arrow = info.split_once(" > ").or_else(|| info.split_once('→'));
+    let Some((before, after)) = arrow.filter(|_| matches!(packet.ip_protocol, TCP | UDP)) else {
+        return;
+    };
+    let ports = [before.split_whitespace().next_back(), after.split_whitespace().next()];
+    if let [Some(source), Some(destination)] = ports.map(|port| port?.parse().ok()) {
+        (packet.src_port, packet.dst_port) = (source, destination);
+        packet.marks |= Marks::PORTS;
+    }
+    let flags = after.split_once('[').and_then(|(_, rest)| rest.split(']').next());
+    if let (Some(flags), Some(seq)) = (flags, value(" Seq=")) {
+        let bits = tcp_flag::NAMES.iter().enumerate().filter(|(_, name)| flags.contains(**name));
+        packet.tcp_flags = bits.map(|(bit, _)| 1 << bit).sum();
+        (packet.seq, packet.ack) = (seq, value(" Ack=").unwrap_or(0));
+        packet.marks |= Marks::TCP;
+    }
+}
+
+/// Reads `Standard query response 0x7776 A example.com A 192.0.2.1`.
+fn dns_message(packet: u32, info: &str) -> Option<DnsMessage> {
+    let rest = info.strip_prefix("Standard query ")?;
+    let response = rest.strip_prefix("response ");
+    let mut words = response.unwrap_or(rest).split([' ', '[']).filter(|word| !word.is_empty());
+    let id = u16::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
+    let words: Vec<&str> = words.collect();
+    let answers = words.iter().filter_map(|word| word.parse().ok()).collect();
+    let is_name = |word: &&&str| word.parse::<std::net::IpAddr>().is_err();
+    let name = words.get(1).filter(is_name).map_or("", |name| name.trim_end_matches(','));
+    Some(DnsMessage {
+        packet,
+        id,
+        is_response: response.is_some(),
+        name: name.to_lowercase(),
+        answers,
+    })
+}

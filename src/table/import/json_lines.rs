@@ -1,0 +1,63 @@
+//! One JSON object to a line, as Zeek writes them.
+
+use serde_json::{Map, Value};
+
+use super::Imported;
+use super::cells::Collector;
+use super::numbers::Decimal;
+use crate::base::words::count;
+use crate::base::{Dictionary, Notice, Result};
+use crate::refuse;
+use crate::settings::Settings;
+
+pub fn recognise(text: &str) -> bool {
+    let start = text.trim_start();
+    let start = start.strip_prefix('[').map_or(start, str::trim_start);
+    start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+}
+
+pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
+    let mut collector = Collector::new(settings, Decimal::Point);
+    let mut names = Dictionary::<String>::default();
+    let mut unreadable = Vec::new();
+    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+        let object = match serde_json::from_str::<Map<String, Value>>(line) {
+            Ok(object) => object,
+            Err(_) if collector.rows() == 0 => refuse!(
+                "It is JSON, but line {number} is not a whole object. \
+                 Pcaplab reads one object to a line, as Zeek writes them."
+            ),
+            Err(_) => {
+                unreadable.push(number);
+                continue;
+            }
+        };
+        let mut cells = vec![String::new(); collector.width()];
+        for (name, value) in &object {
+            let index = names.code(name) as usize;
+            if index == cells.len() {
+                collector.add_column(name)?;
+                cells.push(String::new());
+            }
+            cells[index] = cell(value);
+        }
+        collector.add_row(cells.iter().map(String::as_str)).await?;
+    }
+    let mut imported = collector.finish("JSON lines").await;
+    imported.notices.extend(unreadable.first().map(|first| {
+        let lines = count(unreadable.len(), "line");
+        Notice::warning(format!("{lines} of broken JSON skipped (the first is line {first})."))
+    }));
+    Ok(imported)
+}
+
+/// A value as Zeek's tab-separated log has it.
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::Bool(flag) => if *flag { "T" } else { "F" }.into(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
