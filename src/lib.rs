@@ -1,6 +1,21 @@
+//! Pcaplab's engine: files in, figures out. It has no browser types.
+//!
+//! Each module uses only those above it in this list. `docs/architecture.md` has the map.
+
 pub mod base;
-pub mod capture;
-pub mod features;
+
 pub mod settings;
-pub mod source;
+
+pub mod capture;
+
 pub mod table;
+
+pub mod source;
+
+pub mod features;
+
+pub mod learn;
+
+pub mod evaluate;
+
+pub mod experiment;

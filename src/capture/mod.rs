@@ -120,6 +120,10 @@ impl Notes {
         self.texts.get(self.code(packet)).map(String::as_str)
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

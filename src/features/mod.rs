@@ -115,8 +115,7 @@ impl Family {
     }
 }
 
-pub async fn build(inputs: &[Input<'_>], settings: &Settings) -> Result<Dataset> {
-    let kind = RowKind::resolve(inputs, settings);
+pub async fn build(inputs: &[Input<'_>], kind: RowKind, settings: &Settings) -> Result<Dataset> {
     let mut grouping = Grouping::new(inputs, kind);
     for input in inputs {
         grouping.add(&select(input.capture, settings).await?, settings).await?;
@@ -156,6 +155,7 @@ pub async fn build(inputs: &[Input<'_>], settings: &Settings) -> Result<Dataset>
         table: Table { columns },
         origins: Rc::new(grouping.origins),
         members: Rc::new(grouping.members),
+        has_connections: true,
         accounts: grouping.accounts,
         notices,
     })

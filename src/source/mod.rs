@@ -83,6 +83,10 @@ impl Source {
         Ok(Self { name: name.into(), class, content, notices, file, is_gzipped })
     }
 
+    pub fn with_class(self, class: &str) -> Self {
+        Self { class: class.into(), ..self }
+    }
+
     pub fn capture(&self) -> Option<&Capture> {
         if let Content::Capture(capture) = &self.content { Some(capture) } else { None }
     }

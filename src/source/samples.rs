@@ -11,7 +11,7 @@ pub struct Sample {
 
 pub struct SampleFile {
     pub name: String,
-    /// Relative to the site's root.
+    /// Relative to `samples/`.
     pub path: String,
     pub class: &'static str,
 }
@@ -36,7 +36,7 @@ impl Sample {
         self.classes.iter().flat_map(move |&class| {
             (1..=self.recordings).map(move |recording| {
                 let name = format!("{class}-{recording}.pcap.gz");
-                SampleFile { path: format!("samples/{}/{name}", self.key), name, class }
+                SampleFile { path: format!("{}/{name}", self.key), name, class }
             })
         })
     }

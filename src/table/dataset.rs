@@ -14,12 +14,12 @@ pub struct Dataset {
     pub table: Table,
     pub origins: Rc<Vec<Origin>>,
     /// Packet indices, which each origin points into. Empty for an imported table.
-    pub members: Members,
+    pub members: Rc<Vec<u32>>,
+    /// Whether the origins' groups are connections, rather than one for each row.
+    pub has_connections: bool,
     pub accounts: Vec<Account>,
     pub notices: Vec<Notice>,
 }
-
-pub type Members = Rc<Vec<u32>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
@@ -104,6 +104,7 @@ impl Dataset {
     }
 
     pub fn memory(&self) -> usize {
-        self.table.memory() + self.len() * size_of::<Origin>() + self.members.len() * 4
+        let is_own = Rc::strong_count(&self.origins) == 1;
+        self.table.memory() + if is_own { self.len() * size_of::<Origin>() } else { 0 }
     }
 }

@@ -12,7 +12,7 @@ pub mod word_counts;
 use std::rc::Rc;
 
 pub use column::{Column, Measures, Role};
-pub use dataset::{Account, Dataset, Members, Origin};
+pub use dataset::{Account, Dataset, Origin};
 pub use values::{NO_TIME, Texts, Values};
 
 use crate::base::words::{shorten, thousands};
@@ -36,14 +36,16 @@ impl Table {
 
     /// By its exact name, or else regardless of case and punctuation: `flow_bytes_s` finds
     /// "Flow Bytes/s".
-    pub fn find(&self, name: &str) -> Option<&Column> {
-        let exact = self.columns.iter().find(|column| column.name == name);
-        exact.or_else(|| {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let names = || self.columns.iter().map(|column| &column.name);
+        names().position(|own| own == name).or_else(|| {
             let wanted = plain_name(name);
-            self.columns
-                .iter()
-                .find(|column| !wanted.is_empty() && plain_name(&column.name) == wanted)
+            names().position(|own| !wanted.is_empty() && plain_name(own) == wanted)
         })
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Column> {
+        self.position(name).map(|position| &self.columns[position])
     }
 
     pub fn column(&self, name: &str) -> Result<&Column> {
@@ -84,8 +86,10 @@ impl Table {
         Self { columns }
     }
 
+    /// The bytes of the values that no other table shares.
     pub fn memory(&self) -> usize {
-        self.columns.iter().map(|column| column.values.memory()).sum()
+        let own = self.columns.iter().filter(|column| Rc::strong_count(&column.values) == 1);
+        own.map(|column| column.values.memory()).sum()
     }
 }
 

@@ -122,6 +122,16 @@ impl Values {
         }
     }
 
+    /// Equal for two rows if their values are.
+    #[inline]
+    pub fn identity(&self, row: usize) -> u64 {
+        match self {
+            Self::Texts(texts) => texts.codes[row].into(),
+            _ if self.is_missing(row) => u64::MAX,
+            _ => crate::base::stats::sort_key(self.number(row)),
+        }
+    }
+
     pub fn as_texts(&self) -> Option<&Texts> {
         if let Self::Texts(texts) = self { Some(texts) } else { None }
     }

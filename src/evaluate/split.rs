@@ -1,0 +1,213 @@
+//! Divides rows into training, validation and test.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::stats::argmax;
+use crate::base::{NONE, Pace, Random, Unit};
+use crate::settings::{Range, Setting, Settings};
+use crate::table::Origin;
+
+crate::choices! {
+    Method {
+        Auto = "auto", "Automatic";
+        Group = "group", "By connection";
+        Random = "random", "At random";
+        Time = "time", "By time";
+        File = "file", "By file";
+        None = "none", "No split";
+    }
+}
+
+crate::choices! {
+    Part {
+        Training = "training", "Training";
+        Validation = "validation", "Validation";
+        Test = "test", "Test";
+    }
+}
+
+const SHARES: Range = Range::real(0.0, 0.45).slider(0.0, 0.45).of(Unit::Share);
+
+pub const SPLIT: Setting = Setting::one_of::<Method>("split", "Split").help(
+    "How rows are set aside for judging. Automatic keeps each connection on one side, and uses blocks of time where that cannot work.",
+);
+pub const SPLIT_SEED: Setting =
+    Setting::number("split_seed", "Split seed", Range::whole(0, u32::MAX).slider(0.0, 20.0))
+        .help("Draws another split. Scores that move a lot with it rest on too few rows.")
+        .default("0");
+pub const VALIDATION_SHARE: Setting = Setting::number("validation_share", "Validation", SHARES)
+    .help("The share of rows on which the live scores are measured.")
+    .default("0.2")
+    .folded();
+pub const TEST_SHARE: Setting = Setting::number("test_share", "Test", SHARES)
+    .help("The share of rows put away for one last, honest score.")
+    .default("0.2")
+    .folded();
+pub const SETTINGS: &[&Setting] = &[&SPLIT, &SPLIT_SEED, &VALIDATION_SHARE, &TEST_SHARE];
+
+const FEWEST_GROUPS: usize = 5;
+const BLOCKS_PER_FILE: usize = 10;
+
+pub struct Split {
+    /// `None` for a row without a label.
+    pub of_row: Vec<Option<Part>>,
+    rows: [Vec<u32>; 3],
+    /// The classes that were split in blocks of time, although connections were asked for.
+    pub by_blocks: Vec<u32>,
+}
+
+impl Split {
+    pub fn rows(&self, part: Part) -> &[u32] {
+        &self.rows[part as usize]
+    }
+
+    /// Aims at the same shares of each class.
+    pub async fn new(origins: &[Origin], classes: &[u32], settings: &Settings) -> Self {
+        let (validation, test) = (settings.number(&VALIDATION_SHARE), settings.number(&TEST_SHARE));
+        let shares = [1.0 - validation - test, validation, test];
+        let (sides, by_blocks) = deal(origins, classes, &shares, settings).await;
+        let of_row: Vec<_> = sides
+            .into_iter()
+            .map(|side| [Part::Training, Part::Validation, Part::Test].get(side as usize).copied())
+            .collect();
+        let rows = [Part::Training, Part::Validation, Part::Test].map(|part| {
+            (0..).zip(&of_row).filter(|(_, own)| **own == Some(part)).map(|(row, _)| row).collect()
+        });
+        Self { of_row, rows, by_blocks }
+    }
+}
+
+/// Gives each labelled row a side, an index into `shares`; and the others `NONE`.
+async fn deal(
+    origins: &[Origin],
+    classes: &[u32],
+    shares: &[f64],
+    settings: &Settings,
+) -> (Vec<u32>, Vec<u32>) {
+    let method: Method = settings.choice(&SPLIT);
+    let mut sides = vec![NONE; origins.len()];
+    let mut by_blocks = Vec::new();
+    let mut dealer = Dealer { shares, sides_of_groups: FxHashMap::default() };
+    let mut pace = Pace::default();
+    for (class, mut rows) in rows_by_class(classes, method == Method::Time) {
+        let mut random = Random::stream(settings.number(&SPLIT_SEED) as u64, class.into());
+        let origin = |row: u32| &origins[row as usize];
+        let groups = match method {
+            Method::None => {
+                rows.iter().for_each(|&row| sides[row as usize] = 0);
+                continue;
+            }
+            Method::Time => {
+                rows.sort_by_key(|&row| origin(row).time_ns);
+                in_order(&rows, shares, &mut sides);
+                continue;
+            }
+            Method::Random => gather(&rows, Key::Row),
+            Method::File => gather(&rows, |row| Key::File(origin(row).file)),
+            Method::Auto | Method::Group => {
+                let groups =
+                    gather(&rows, |row| origin(row).group.map_or(Key::Row(row), Key::Connection));
+                let largest = groups.iter().map(|group| group.1.len()).max().unwrap_or(0);
+                let can_work = groups.len() >= FEWEST_GROUPS
+                    && largest * 2 <= rows.len()
+                    && origin(rows[0]).group.is_some();
+                if can_work || method == Method::Group {
+                    groups
+                } else {
+                    by_blocks.push(class);
+                    blocks(&mut rows, origins)
+                }
+            }
+        };
+        dealer.deal(groups, &mut random, &mut sides);
+        pace.spend(rows.len() * 50).await;
+    }
+    by_blocks.sort_unstable();
+    (sides, by_blocks)
+}
+
+/// The rarest class comes first, since a group that it shares is dealt only once.
+fn rows_by_class(classes: &[u32], as_one: bool) -> Vec<(u32, Vec<u32>)> {
+    let mut lists: Vec<(u32, Vec<u32>)> = Vec::new();
+    for (row, &class) in (0..).zip(classes).filter(|(_, class)| **class != NONE) {
+        let class = if as_one { 0 } else { class };
+        lists.extend((lists.len() as u32..=class).map(|class| (class, Vec::new())));
+        lists[class as usize].1.push(row);
+    }
+    lists.retain(|(_, rows)| !rows.is_empty());
+    lists.sort_by_key(|(_, rows)| rows.len());
+    lists
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    /// A row on its own, or the block that starts with it.
+    Row(u32),
+    Connection(u64),
+    File(u32),
+}
+
+type Group = (Key, Vec<u32>);
+
+/// In order of first appearance.
+fn gather(rows: &[u32], key: impl Fn(u32) -> Key) -> Vec<Group> {
+    let (mut places, mut groups) = (FxHashMap::default(), Vec::<Group>::new());
+    for &row in rows {
+        let place = *places.entry(key(row)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((key(row), Vec::new()));
+        }
+        groups[place].1.push(row);
+    }
+    groups
+}
+
+fn blocks(rows: &mut [u32], origins: &[Origin]) -> Vec<Group> {
+    let place = |row: u32| (origins[row as usize].file, origins[row as usize].time_ns);
+    rows.sort_by_key(|&row| place(row));
+    let files = rows.chunk_by(|&a, &b| place(a).0 == place(b).0);
+    let blocks = files.flat_map(|file| {
+        let edge = move |block: usize| file.len() * block / BLOCKS_PER_FILE;
+        (0..BLOCKS_PER_FILE).map(move |block| &file[edge(block)..edge(block + 1)])
+    });
+    blocks
+        .filter(|block| !block.is_empty())
+        .map(|block| (Key::Row(block[0]), block.to_vec()))
+        .collect()
+}
+
+fn in_order(rows: &[u32], shares: &[f64], sides: &mut [u32]) {
+    let (mut start, mut reached) = (0, 0.0);
+    for (side, share) in (0..).zip(shares) {
+        reached += share;
+        let end = ((reached * rows.len() as f64).round() as usize).min(rows.len());
+        rows[start..end].iter().for_each(|&row| sides[row as usize] = side);
+        start = end;
+    }
+}
+
+struct Dealer<'a> {
+    shares: &'a [f64],
+    sides_of_groups: FxHashMap<Key, usize>,
+}
+
+impl Dealer<'_> {
+    /// Takes one class's groups in random order, and gives each to the side that it fills least.
+    fn deal(&mut self, mut groups: Vec<Group>, random: &mut Random, sides: &mut [u32]) {
+        random.shuffle(&mut groups);
+        groups.sort_by_key(|(key, _)| !self.sides_of_groups.contains_key(key));
+        let (mut held, mut room) = (vec![0.0; self.shares.len()], vec![0.0; self.shares.len()]);
+        for (key, rows) in groups {
+            let size = rows.len() as f64;
+            for (side, room) in room.iter_mut().enumerate() {
+                *room = self.shares[side] / (held[side] + size / 2.0);
+            }
+            let side = match key {
+                Key::Row(_) => argmax(&room),
+                shared => *self.sides_of_groups.entry(shared).or_insert(argmax(&room)),
+            };
+            held[side] += size;
+            rows.iter().for_each(|&row| sides[row as usize] = side as u32);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Every setting, and the stage of the pipeline that it belongs to.
+
+use super::{axes, data, inputs, labels, scores};
+use crate::evaluate::split;
+use crate::features;
+use crate::learn::{MODEL, MODELS, Model};
+use crate::settings::{Choice, Choices, Kind, Panel, Setting, Settings};
+use crate::source::samples::SAMPLES;
+use crate::table::import;
+
+/// In the order of the pipeline. A stage depends on its own settings and on all earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Import,
+    Rows,
+    Shape,
+    Labels,
+    Split,
+    Columns,
+    /// Results from here on are cached on what was resolved from these settings, not on their text.
+    Fit,
+    View,
+}
+
+crate::choices! {
+    /// The workbench's pages.
+    Page {
+        Model = "model", "Model";
+        Data = "data", "Data";
+        Features = "features", "Features";
+        Explore = "explore", "Explore";
+        Evaluate = "evaluate", "Evaluate";
+    }
+}
+
+const SAMPLE_CHOICES: [Choice; SAMPLES.len() + 1] = {
+    let mut choices = [Choice { key: "", label: "None" }; SAMPLES.len() + 1];
+    let mut index = 0;
+    while index < SAMPLES.len() {
+        choices[index + 1] = Choice { key: SAMPLES[index].key, label: SAMPLES[index].title };
+        index += 1;
+    }
+    choices
+};
+
+pub const SAMPLE: Setting = Setting::new("sample", "Sample", Kind::OneOf(&SAMPLE_CHOICES))
+    .help("Captures that come with Pcaplab, in place of files.");
+pub const PAGE: Setting =
+    Setting::one_of::<Page>("page", "Page").help("The page of the workbench that is open.");
+pub const SHOW: Setting = Setting::new("show", "Show", Kind::SomeOf(Panel::CHOICES))
+    .help("The panels on show. Unset, they are the usual ones for the page and the model.");
+pub const EMBED: Setting =
+    Setting::switch("embed", "Embed").help("Shows the panels without the workbench.");
+
+/// The settings of no model in particular.
+pub const GENERAL: &[(Stage, &[&Setting])] = &[
+    (Stage::Import, import::SETTINGS),
+    (Stage::Rows, features::SETTINGS),
+    (Stage::Shape, data::SETTINGS),
+    (Stage::Labels, labels::SETTINGS),
+    (Stage::Split, split::SETTINGS),
+    (Stage::Columns, inputs::COLUMN_SETTINGS),
+    (Stage::Fit, inputs::SETTINGS),
+    (Stage::Fit, &[&MODEL]),
+    (Stage::View, axes::SETTINGS),
+    (Stage::View, &[&scores::TEST, &SAMPLE, &PAGE, &SHOW, &EMBED]),
+];
+
+fn general(key: &str) -> Option<(Stage, &'static Setting)> {
+    let mut all = GENERAL
+        .iter()
+        .flat_map(|&(stage, settings)| settings.iter().map(move |&setting| (stage, setting)));
+    all.find(|(_, setting)| setting.answers_to(key))
+}
+
+pub fn stage_of(key: &str) -> Stage {
+    general(key).map_or(Stage::Fit, |(stage, _)| stage)
+}
+
+/// Models may give one key different defaults, so the chosen model's declaration comes first.
+pub fn find(settings: &Settings, key: &str) -> Option<&'static Setting> {
+    let models = Model::find(settings.get(&MODEL)).into_iter().chain(MODELS.iter().copied());
+    let mut of_models = models.flat_map(Model::all_settings);
+    general(key)
+        .map(|(_, setting)| setting)
+        .or_else(|| of_models.find(|setting| setting.answers_to(key)))
+}
+
+/// Applies one `key=value`. A complaint says what was ignored or limited.
+pub fn set(settings: &mut Settings, key: &str, value: &str) -> Result<(), String> {
+    match find(settings, key) {
+        Some(setting) => settings.set_key(setting, key, value),
+        None => Err(format!("{}: there is no such setting.", crate::base::words::shorten(key, 40))),
+    }
+}
+
+/// Settings from pairs, and the complaints about them.
+pub fn read<K: AsRef<str>, V: AsRef<str>>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> (Settings, Vec<String>) {
+    let mut pairs: Vec<(K, V)> = pairs.into_iter().collect();
+    // The model decides what the other keys mean, and a cut by height overrules one by count.
+    pairs.sort_by_key(|(key, _)| {
+        (
+            key.as_ref() != MODEL.key,
+            find(&Settings::default(), key.as_ref()).is_none_or(|s| s.replaces.is_none()),
+        )
+    });
+    let mut settings = Settings::default();
+    let complaints = pairs
+        .iter()
+        .filter_map(|(key, value)| set(&mut settings, key.as_ref(), value.as_ref()).err())
+        .collect();
+    (settings, complaints)
+}

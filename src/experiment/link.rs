@@ -1,0 +1,45 @@
+//! Settings as a URL fragment. Links sit in slides for years, so this is a stored format.
+
+use super::catalog;
+use crate::settings::Settings;
+
+/// A link without a version is version 1. A later version must keep showing what this one does.
+pub const VERSION: &str = "1";
+const VERSION_KEY: &str = "v";
+
+/// The settings in a fragment, without its `#`, and the complaints about them.
+pub fn parse(fragment: &str) -> (Settings, Vec<String>) {
+    let (versions, pairs): (Vec<_>, Vec<_>) =
+        form_urlencoded::parse(fragment.as_bytes()).partition(|(key, _)| key == VERSION_KEY);
+    let (settings, mut complaints) = catalog::read(pairs);
+    if versions.iter().any(|(_, version)| version != VERSION) {
+        complaints.push(
+            "This link was made by a newer Pcaplab, and may not show as it was meant to.".into(),
+        );
+    }
+    (settings, complaints)
+}
+
+pub fn write(settings: &Settings) -> String {
+    if settings.iter().next().is_none() {
+        return String::new();
+    }
+    let mut pairs: Vec<(&str, &str)> = settings.iter().collect();
+    pairs.sort_by_key(|&(key, _)| {
+        (key != catalog::SAMPLE.key, catalog::stage_of(key), key != "model")
+    });
+    let mut fragment = form_urlencoded::Serializer::new(String::new());
+    fragment.extend_pairs(pairs).append_pair(VERSION_KEY, VERSION);
+    // Both are allowed in a fragment, and read better as they are.
+    fragment.finish().replace("%2C", ",").replace("%3A", ":")
+}
+
+/// The settings that may go in the address bar, and those that may not.
+pub fn separate(settings: &Settings) -> (Settings, Settings) {
+    let is_private =
+        |key: &str| catalog::find(settings, key).is_none_or(|setting| setting.is_private);
+    let (mut public, mut private) = (settings.clone(), settings.clone());
+    public.retain(|key| !is_private(key));
+    private.retain(is_private);
+    (public, private)
+}

@@ -1,0 +1,131 @@
+//! Turns columns into the numbers that a model sees.
+
+use ndarray::{Array2, ShapeBuilder};
+
+use crate::base::words::{count, thousands};
+use crate::base::{Pace, Result, Unit};
+use crate::learn::Transform;
+use crate::refuse;
+use crate::table::{Column, MAX_TABLE_BYTES, Values};
+
+/// Of a column with more categories, only the commonest get a feature.
+const MAX_CATEGORIES: usize = 200;
+
+/// Everything in it was learnt from training rows alone.
+#[derive(Clone)]
+pub struct Recipe {
+    pub features: Vec<Feature>,
+}
+
+#[derive(Clone)]
+pub struct Feature {
+    pub column: Column,
+    /// For a one-hot feature, the code of the category that it marks.
+    pub category: Option<u32>,
+    pub transform: Transform,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Preparation {
+    pub log: bool,
+    pub standardise: bool,
+}
+
+impl Feature {
+    pub fn name(&self) -> String {
+        let category = self.category.zip(self.column.values.as_texts());
+        match category {
+            Some((code, texts)) => format!("{}={}", self.column.name, texts.dictionary[code]),
+            None => self.column.name.clone(),
+        }
+    }
+
+    pub fn unit(&self) -> Unit {
+        if self.category.is_some() { Unit::Plain } else { self.column.unit }
+    }
+
+    /// Before the transform; NaN if it is missing.
+    #[inline]
+    pub fn raw(&self, row: u32) -> f64 {
+        match (self.category, &*self.column.values) {
+            (Some(code), Values::Texts(texts)) => {
+                f64::from(u8::from(texts.codes[row as usize] == code))
+            }
+            _ => self.column.usable(row),
+        }
+    }
+}
+
+impl Recipe {
+    /// Columns that are the same in all training rows say nothing, and are left out.
+    pub async fn fit(columns: &[Column], training: &[u32], preparation: Preparation) -> Self {
+        let (mut features, mut pace) = (Vec::new(), Pace::default());
+        for column in columns {
+            let feature =
+                |category, transform| Feature { column: column.clone(), category, transform };
+            match &*column.values {
+                // One-hot features stay 0 or 1: standardised, a rare category would outweigh all else.
+                Values::Texts(texts) => {
+                    let mut counts: Vec<(u32, usize)> =
+                        (0..).zip(texts.counts(training.iter().copied())).collect();
+                    counts.retain(|&(_, rows)| rows > 0 && rows < training.len());
+                    counts.sort_by_key(|&(code, rows)| {
+                        (std::cmp::Reverse(rows), &texts.dictionary[code])
+                    });
+                    features.extend(
+                        counts
+                            .iter()
+                            .take(MAX_CATEGORIES)
+                            .map(|&(code, _)| feature(Some(code), Transform::IDENTITY)),
+                    );
+                }
+                values => {
+                    let mut usable = column.usable_in(training);
+                    if usable.iter().any(|&value| value != usable[0]) {
+                        let missing = training.len() - usable.len();
+                        let transform = match values {
+                            Values::Bit(..) | Values::Sparse(..) => Transform::IDENTITY,
+                            _ => Transform::fit(
+                                &mut usable,
+                                missing,
+                                preparation.log,
+                                preparation.standardise,
+                            ),
+                        };
+                        features.push(feature(None, transform));
+                    }
+                }
+            }
+            pace.spend(training.len() * 10).await;
+        }
+        Self { features }
+    }
+
+    /// Stored column by column.
+    pub async fn matrix(&self, rows: &[u32]) -> Result<Array2<f64>> {
+        let width = self.features.len();
+        if rows.len() as u64 * width as u64 * 8 > MAX_TABLE_BYTES / 2 {
+            refuse!(
+                "{} of {} features do not fit in a browser tab. Sample fewer rows of each class, or switch features off.",
+                count(rows.len(), "row"),
+                thousands(width)
+            );
+        }
+        let (mut matrix, mut pace) = (Array2::zeros((rows.len(), width).f()), Pace::default());
+        for (feature, mut cells) in self.features.iter().zip(matrix.columns_mut()) {
+            cells
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(cell, &row)| *cell = feature.transform.apply(feature.raw(row)));
+            pace.spend(rows.len() * 5).await;
+        }
+        Ok(matrix)
+    }
+
+    /// The feature that is a numeric column itself.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.features
+            .iter()
+            .position(|feature| feature.category.is_none() && feature.column.name == name)
+    }
+}

@@ -1,0 +1,80 @@
+//! An experiment's results as JSON.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Run;
+use super::scores::{NumberScores, Parts, Scores};
+use crate::base::{Notice, Result};
+
+impl Run<'_> {
+    /// All that there is to say about the data: first about the files, then about the rows.
+    pub async fn notices(&self) -> Result<Vec<Notice>> {
+        let files = self.files().await?;
+        let mut notices: Vec<Notice> =
+            files.all().flat_map(|source| source.notices.clone()).collect();
+        notices.extend(
+            self.labelled().await.iter().flat_map(|labelled| labelled.dataset.notices.clone()),
+        );
+        Ok(notices)
+    }
+
+    pub async fn report(&self) -> Result<Value> {
+        let (files, labelled, fit) =
+            (self.files().await?, self.labelled().await?, self.fit().await?);
+        let usage = self.usage().await?;
+        let accounts = files.data.iter().zip(&labelled.dataset.accounts).map(|(source, account)| {
+            let skipped: Map<String, Value> = account.skipped.iter().map(|(why, count)| (why.clone(), json!(count))).collect();
+            json!({"name": source.name, "read": account.read, "used": account.used, "skipped": skipped})
+        });
+        let left_out = usage.table.columns.iter().zip(&usage.left_out);
+        let left_out = left_out.filter_map(|(column, why)| {
+            Some((column.family.as_deref().unwrap_or(&column.name).into(), json!((*why)?)))
+        });
+        let features = &fit.recipe().features;
+        let mut report = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "settings": Map::from_iter(self.settings.iter().map(|(key, value)| (key.into(), json!(value)))),
+            "files": accounts.collect::<Vec<_>>(),
+            "rows": labelled.dataset.len(),
+            "row": labelled.dataset.noun,
+            "label": labelled.method.key(),
+            "classes": labelled.classes,
+            "model": fit.job.model.key,
+            "task": fit.job.task,
+            "target": fit.job.target.as_ref().map(|column| &column.name),
+            "features": features.iter().map(|feature| feature.name()).collect::<Vec<_>>(),
+            "logged": features.iter().filter(|f| f.transform.log.is_some()).map(|f| f.name()).collect::<Vec<_>>(),
+            "left_out": Map::from_iter(left_out),
+            "split": self.describe_split().await?,
+        });
+        match self.scores(&fit).await? {
+            Scores::Classes(parts) => add_parts(&mut report, &parts, |scores| json!(scores)),
+            Scores::Numbers(parts) => add_parts(&mut report, &parts, number_scores),
+            Scores::Clusters(scores) => {
+                report["split"] = json!("Clustering holds nothing out.");
+                report["clusters"] = json!(scores);
+            }
+        }
+        Ok(report)
+    }
+}
+
+fn add_parts<T: Serialize>(report: &mut Value, parts: &Parts<T>, to_json: impl Fn(&T) -> Value) {
+    let named = [
+        ("training", Some(&parts.training)),
+        ("validation", parts.validation.as_ref()),
+        ("baseline", Some(&parts.baseline)),
+        ("test", parts.test.as_ref()),
+    ];
+    for (name, scores) in named {
+        scores.inspect(|scores| report[name] = to_json(scores));
+    }
+}
+
+/// The scores in the target's units, with those of the logs inside them.
+fn number_scores(scores: &NumberScores) -> Value {
+    let mut value = json!(scores.plain);
+    scores.on_logs.as_ref().inspect(|on_logs| value["on_logs"] = json!(on_logs));
+    value
+}

@@ -1,0 +1,189 @@
+//! CART, for classes or numbers. It is ours because smartcore's skips valid splits on tied values,
+//! and keeps its nodes private.
+
+mod grow;
+mod ranks;
+mod search;
+
+use ndarray::{Array2, ArrayView1, ArrayView2};
+
+use super::{Fitted, Model, Target, Task, Training, boxed};
+use crate::base::Result;
+use crate::base::stats::argmax;
+use crate::settings::{Panel, Range, Setting, Settings};
+
+pub use grow::{Limits, Sample, grow};
+pub use ranks::Ranks;
+
+crate::choices! {
+    Criterion {
+        Gini = "gini", "Gini";
+        Entropy = "entropy", "Entropy";
+    }
+}
+
+pub const MAX_DEPTH: Setting = Setting::number(
+    "max_depth",
+    "Depth",
+    Range::whole(1, 1000).slider(1.0, 20.0).or_unset("no limit"),
+)
+.help("The most questions asked of any row. Deep trees learn their training rows by heart.")
+.default("4");
+pub const CRITERION: Setting = Setting::one_of::<Criterion>("criterion", "Split by")
+    .help("How the mix of classes in a node is measured. A tree for numbers uses squared error.");
+pub const MIN_SAMPLES_LEAF: Setting = Setting::number(
+    "min_samples_leaf",
+    "Smallest leaf",
+    Range::whole(1, 1_000_000).log_slider(1.0, 200.0),
+)
+.help("The fewest training rows that a leaf may hold.")
+.default("1");
+
+pub const MODEL: Model = Model {
+    key: "tree",
+    label: "Decision tree",
+    help: "Asks one yes-or-no question after another, each about a single feature, picking the one that best separates the rows.",
+    tasks: &[
+        (Task::Classification, &[Panel::Boundary, Panel::Tree]),
+        (Task::Regression, &[Panel::Fit, Panel::Tree]),
+    ],
+    needs_scaling: false,
+    max_rows: usize::MAX,
+    settings: &[&MAX_DEPTH, &CRITERION, &MIN_SAMPLES_LEAF],
+    readout: &[],
+    fit: boxed!(fit),
+};
+
+/// Nodes are in breadth-first order, so the root is first and children follow their parents.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    /// For each node, its share of each class or its mean.
+    values: Vec<f64>,
+    outputs: usize,
+    features: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub split: Option<Split>,
+    pub rows: u32,
+    pub weight: f64,
+    pub impurity: f64,
+    pub depth: u32,
+}
+
+/// Rows at or below the threshold go to `left`, and the others to the node after it.
+#[derive(Clone, Copy, Debug)]
+pub struct Split {
+    pub feature: u32,
+    pub threshold: f64,
+    pub left: u32,
+}
+
+impl Split {
+    pub fn children(self) -> [usize; 2] {
+        [self.left as usize, self.left as usize + 1]
+    }
+}
+
+pub async fn fit(training: &Training, settings: &Settings) -> Result<Tree> {
+    let ranks = Ranks::new(training.x.view()).await;
+    let limits = Limits {
+        criterion: settings.choice(&CRITERION),
+        max_depth: settings.whole(&MAX_DEPTH),
+        min_samples_leaf: settings.whole(&MIN_SAMPLES_LEAF),
+    };
+    let samples = (0..training.x.nrows() as u32).map(|row| Sample::new(row, &training.target, 1.0));
+    let classes = if let Target::Classes(_, count) = training.target { Some(count) } else { None };
+    Ok(grow(&ranks, samples.collect(), classes, &limits).await)
+}
+
+impl Tree {
+    pub fn value(&self, node: usize) -> &[f64] {
+        &self.values[node * self.outputs..][..self.outputs]
+    }
+
+    /// The commonest class; of equals, the first.
+    pub fn class(&self, node: usize) -> u32 {
+        argmax(self.value(node)) as u32
+    }
+
+    /// The nodes that a row passes, from the root to its leaf.
+    #[inline]
+    pub fn path(&self, row: ArrayView1<f64>) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(0), move |&node: &usize| {
+            let split = self.nodes[node].split?;
+            Some(split.left as usize + usize::from(row[split.feature as usize] > split.threshold))
+        })
+    }
+
+    #[inline]
+    pub fn leaf(&self, row: ArrayView1<f64>) -> usize {
+        self.path(row).last().unwrap_or(0)
+    }
+
+    /// The root is its own parent.
+    pub fn parents(&self) -> Vec<usize> {
+        let mut parents = vec![0; self.nodes.len()];
+        for (parent, node) in self.nodes.iter().enumerate() {
+            node.split
+                .into_iter()
+                .flat_map(Split::children)
+                .for_each(|child| parents[child] = parent);
+        }
+        parents
+    }
+
+    /// How many leaves lie under each node.
+    pub fn leaf_counts(&self) -> Vec<usize> {
+        let mut counts = vec![1; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let Some(split) = node.split {
+                counts[index] = split.children().iter().map(|&child| counts[child]).sum();
+            }
+        }
+        counts
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.nodes.last().map_or(0, |node| node.depth)
+    }
+
+    /// By how much a node's split lowers the impurity of the whole tree.
+    pub fn decrease(&self, node: usize) -> f64 {
+        let total = |node: usize| self.nodes[node].weight * self.nodes[node].impurity;
+        let after = |split: Split| split.children().map(total).iter().sum::<f64>();
+        self.nodes[node]
+            .split
+            .map_or(0.0, |split| (total(node) - after(split)) / self.nodes[0].weight)
+    }
+
+    /// Each feature's share of the decrease in impurity.
+    pub fn importances(&self) -> Vec<f64> {
+        let mut importances = vec![0.0; self.features];
+        for (index, node) in self.nodes.iter().enumerate() {
+            node.split.inspect(|split| importances[split.feature as usize] += self.decrease(index));
+        }
+        let total: f64 = importances.iter().sum();
+        importances.iter().map(|share| if total > 0.0 { share / total } else { 0.0 }).collect()
+    }
+}
+
+impl Fitted for Tree {
+    fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        let mut outputs = Array2::zeros((x.nrows(), self.outputs));
+        for (row, mut output) in x.outer_iter().zip(outputs.outer_iter_mut()) {
+            output.assign(&ArrayView1::from(self.value(self.leaf(row))));
+        }
+        outputs
+    }
+
+    fn cost(&self) -> usize {
+        self.depth() as usize * 4 + self.outputs
+    }
+
+    fn memory(&self) -> usize {
+        self.nodes.len() * size_of::<Node>() + self.values.len() * 8
+    }
+}
