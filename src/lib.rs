@@ -19,3 +19,7 @@ pub mod learn;
 pub mod evaluate;
 
 pub mod experiment;
+
+pub mod plot;
+
+pub mod panels;

@@ -8,12 +8,12 @@ use super::builder::{Builder, Record};
 use super::reader::Step;
 use super::{MAX_RECORD_LEN, be32};
 
-const SECTION_HEADER: u32 = 0x0a0d_0d0a;
-const BIG_ENDIAN_MARK: u32 = 0x1a2b_3c4d;
-const INTERFACE: u32 = 1;
+pub const SECTION_HEADER: u32 = 0x0a0d_0d0a;
+pub const BIG_ENDIAN_MARK: u32 = 0x1a2b_3c4d;
+pub const INTERFACE: u32 = 1;
 const OLD_PACKET: u32 = 2;
 const SIMPLE_PACKET: u32 = 3;
-const ENHANCED_PACKET: u32 = 6;
+pub const ENHANCED_PACKET: u32 = 6;
 const SHORTEST_BLOCK: usize = 12;
 const BODY_AT: u64 = 8;
 

@@ -51,7 +51,7 @@ pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Re
             for file in sample.files() {
                 let bytes = SAMPLES.get_file(&file.path).map_or(&[][..], |found| found.contents());
                 let source = Source::read(&file.name, Rc::new(bytes.to_vec()), |_| {}).await?;
-                sources.push(source.with_class(file.class));
+                sources.push(source.with_class(Some(file.class)));
             }
         }
         (None, false) => {

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::catalog::Stage;
-use super::inputs::Job;
 use super::{Run, Weigh};
 use crate::base::stats::{correlation, sort_key};
 use crate::base::{NONE, Random, Result, pause};
@@ -71,19 +70,23 @@ impl Run<'_> {
     /// Those chosen, if the table has them. The rest depend on the data alone, so that they keep
     /// still while a model's sliders move.
     pub async fn axes(&self) -> Result<Axes> {
-        let job = self.job().await?;
-        self.axes_for(&job).await
+        self.axes_with(self.job().await?.target.as_ref()).await
     }
 
-    pub async fn axes_for(&self, job: &Job) -> Result<Axes> {
+    /// The axes for looking at the data, where the number to predict is a column like any other.
+    pub async fn free_axes(&self) -> Result<Axes> {
+        self.axes_with(None).await
+    }
+
+    async fn axes_with(&self, predicted: Option<&Column>) -> Result<Axes> {
         let table = self.table().await?;
-        let target = job.target.as_ref().map(|column| column.name.as_str());
+        let target = predicted.map(|column| column.name.as_str());
         let chosen = |setting| {
             let column = table.find(self.settings.text(setting)?)?;
             (column.is_numeric() && Some(column.name.as_str()) != target).then(|| column.clone())
         };
-        let (x, y) = (chosen(&X), job.target.clone().or_else(|| chosen(&Y)));
-        let ranked = self.telling_columns(job).await?;
+        let (x, y) = (chosen(&X), predicted.cloned().or_else(|| chosen(&Y)));
+        let ranked = self.telling_columns(predicted).await?;
         let other_than = |taken: &Option<Column>| {
             ranked
                 .iter()
@@ -114,16 +117,12 @@ impl Run<'_> {
     }
 
     /// The numeric features, most telling first.
-    async fn telling_columns(&self, job: &Job) -> Result<Rc<Vec<Column>>> {
+    pub async fn telling_columns(&self, target: Option<&Column>) -> Result<Rc<Vec<Column>>> {
         let usage = self.usage().await?;
         let candidates: Vec<Column> =
             usage.used().filter(|column| column.is_numeric()).cloned().collect();
         let names: Vec<&str> = candidates.iter().map(|column| column.name.as_str()).collect();
-        let key = format!(
-            "telling {:?} {}",
-            job.target.as_ref().map(|column| &column.name),
-            names.join(",")
-        );
+        let key = format!("telling {:?} {}", target.map(|column| &column.name), names.join(","));
         let compute = async {
             let (labelled, split) = (self.labelled().await?, self.split().await?);
             let rows = Random::new(0).sample(split.rows(Part::Training), ROWS_LOOKED_AT);
@@ -133,7 +132,7 @@ impl Run<'_> {
                     .await;
             let x = recipe.matrix(&rows).await?;
             let codes: Vec<u32> = rows.iter().map(|&row| labelled.codes[row as usize]).collect();
-            let merits: Vec<f64> = if let Some(target) = &job.target {
+            let merits: Vec<f64> = if let Some(target) = target {
                 let log = LogScale::if_heavy_tailed(&target.usable_in(&rows));
                 let targets = rows
                     .iter()

@@ -1,10 +1,10 @@
 //! Every setting, and the stage of the pipeline that it belongs to.
 
-use super::{axes, data, inputs, labels, scores};
+use super::{axes, data, inputs, labels, scores, view};
 use crate::evaluate::split;
 use crate::features;
 use crate::learn::{MODEL, MODELS, Model};
-use crate::settings::{Choice, Choices, Kind, Panel, Setting, Settings};
+use crate::settings::{Choice, Kind, Setting, Settings};
 use crate::source::samples::SAMPLES;
 use crate::table::import;
 
@@ -22,17 +22,6 @@ pub enum Stage {
     View,
 }
 
-crate::choices! {
-    /// The workbench's pages.
-    Page {
-        Model = "model", "Model";
-        Data = "data", "Data";
-        Features = "features", "Features";
-        Explore = "explore", "Explore";
-        Evaluate = "evaluate", "Evaluate";
-    }
-}
-
 const SAMPLE_CHOICES: [Choice; SAMPLES.len() + 1] = {
     let mut choices = [Choice { key: "", label: "None" }; SAMPLES.len() + 1];
     let mut index = 0;
@@ -45,12 +34,6 @@ const SAMPLE_CHOICES: [Choice; SAMPLES.len() + 1] = {
 
 pub const SAMPLE: Setting = Setting::new("sample", "Sample", Kind::OneOf(&SAMPLE_CHOICES))
     .help("Captures that come with Pcaplab, in place of files.");
-pub const PAGE: Setting =
-    Setting::one_of::<Page>("page", "Page").help("The page of the workbench that is open.");
-pub const SHOW: Setting = Setting::new("show", "Show", Kind::SomeOf(Panel::CHOICES))
-    .help("The panels on show. Unset, they are the usual ones for the page and the model.");
-pub const EMBED: Setting =
-    Setting::switch("embed", "Embed").help("Shows the panels without the workbench.");
 
 /// The settings of no model in particular.
 pub const GENERAL: &[(Stage, &[&Setting])] = &[
@@ -63,7 +46,8 @@ pub const GENERAL: &[(Stage, &[&Setting])] = &[
     (Stage::Fit, inputs::SETTINGS),
     (Stage::Fit, &[&MODEL]),
     (Stage::View, axes::SETTINGS),
-    (Stage::View, &[&scores::TEST, &SAMPLE, &PAGE, &SHOW, &EMBED]),
+    (Stage::View, &[&scores::TEST, &SAMPLE]),
+    (Stage::View, view::SETTINGS),
 ];
 
 fn general(key: &str) -> Option<(Stage, &'static Setting)> {

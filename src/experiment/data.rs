@@ -24,9 +24,9 @@ pub const COLUMN_TYPE: Setting =
     Setting::text("column.#.type", "Type").help("Its type: number, category or time.");
 pub const COLUMN_ROLE: Setting = Setting::text("column.#.role", "Role")
     .help("Its role: feature, address, port, clock, identifier, text or label.");
-pub const DERIVE: Setting = Setting::text("derive.#", "New column")
+pub const DERIVE: Setting = Setting::text("derive.#", "New column").example("share = fwd_bytes / bytes")
     .help("A column made from others by + - * / ^, abs, floor, log, log10, round and sqrt: ratio = fwd_bytes / bytes.");
-pub const WHERE: Setting = Setting::text("where", "Keep rows where")
+pub const WHERE: Setting = Setting::text("where", "Keep rows where").example("packets > 3")
     .help("Keeps the rows that match: packets > 3 && duration < 60. A packet's field holds if it does for any of a row's packets.")
     .private();
 pub const SETTINGS: &[&Setting] = &[&COLUMN_NAME, &COLUMN_TYPE, &COLUMN_ROLE, &DERIVE, &WHERE];

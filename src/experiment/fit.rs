@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ndarray::{ArcArray2, Array2, Axis};
+use ndarray::{ArcArray2, Array2};
 
 use super::catalog::Stage;
 use super::inputs::{INPUTS, Inputs, Job, LOG, SCALE, usable_rows};
@@ -12,7 +12,7 @@ use crate::base::stats::argmax;
 use crate::base::words::{count, plural};
 use crate::base::{Random, Result};
 use crate::evaluate::split::Part;
-use crate::learn::{Fitted, Target, Task, Training, Transform};
+use crate::learn::{Fitted, Target, Task, Training, Transform, stack};
 use crate::refuse;
 use crate::table::Column;
 
@@ -85,30 +85,25 @@ impl Fit {
 
     /// A few thousand rows at a time, so that no second large matrix is needed.
     pub async fn predict(&self, rows: &[u32]) -> Result<Predictions> {
-        let mut outputs = Array2::zeros((0, 0));
+        let mut parts = Vec::new();
         for rows in rows.chunks(4096) {
-            let part = self.model.predict_paced(self.recipe().matrix(rows).await?.view()).await;
-            if outputs.nrows() == 0 {
-                outputs = part;
-            } else {
-                outputs
-                    .append(Axis(0), part.view())
-                    .map_err(|error| crate::base::Problem(error.to_string()))?;
-            }
+            parts.push(self.model.predict_paced(self.recipe().matrix(rows).await?.view()).await);
         }
-        Ok(Predictions { rows: rows.to_vec(), outputs })
+        Ok(Predictions { rows: rows.to_vec(), outputs: stack(&parts) })
     }
 }
 
 impl Run<'_> {
     /// The experiment's model: the one that is scored.
     pub async fn fit(&self) -> Result<Fit> {
-        match self.settings.choice(&INPUTS) {
-            Inputs::Axes => self.fit_on_axes().await,
-            Inputs::All => {
-                self.fit_on(&self.usage().await?.used().cloned().collect::<Vec<_>>()).await
-            }
-        }
+        self.fit_on(&self.input_columns().await?).await
+    }
+
+    pub async fn input_columns(&self) -> Result<Vec<Column>> {
+        Ok(match self.settings.choice(&INPUTS) {
+            Inputs::Axes => self.axes().await?.inputs(),
+            Inputs::All => self.usage().await?.used().cloned().collect(),
+        })
     }
 
     /// The same model, fitted on just what the picture's axes show.
@@ -117,8 +112,13 @@ impl Run<'_> {
     }
 
     pub async fn fit_on(&self, columns: &[Column]) -> Result<Fit> {
+        self.fit_on_sample(columns, usize::MAX).await
+    }
+
+    /// On at most `max_rows` of the training rows.
+    pub async fn fit_on_sample(&self, columns: &[Column], max_rows: usize) -> Result<Fit> {
         let job = self.job().await?;
-        let prepared = self.prepared(&job, columns).await?;
+        let prepared = self.prepared(&job, columns, max_rows).await?;
         let values = |settings: &[&crate::settings::Setting]| {
             settings.iter().map(|setting| self.settings.get(setting)).collect::<Vec<_>>().join(" ")
         };
@@ -158,18 +158,20 @@ impl Run<'_> {
         })
     }
 
-    pub async fn prepared(&self, job: &Job, columns: &[Column]) -> Result<Rc<Prepared>> {
+    async fn prepared(
+        &self,
+        job: &Job,
+        columns: &[Column],
+        max_rows: usize,
+    ) -> Result<Rc<Prepared>> {
+        let max_rows = max_rows.min(job.model.max_rows).min(self.labelled().await?.dataset.len());
         let [log, standardise] =
             [&LOG, &SCALE].map(|setting| job.model.needs_scaling && self.settings.is_on(setting));
         let preparation = Preparation { log, standardise };
         let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
         let target = job.target.as_ref().map(|column| &column.name);
-        let key = format!(
-            "{preparation:?} {:?} {target:?} {} {}",
-            job.task,
-            job.model.max_rows,
-            names.join(",")
-        );
+        let key =
+            format!("{preparation:?} {:?} {target:?} {max_rows} {}", job.task, names.join(","));
         let compute = async {
             let noun = self.labelled().await?.dataset.noun;
             let all = self.training_rows(job).await?;
@@ -182,7 +184,7 @@ impl Run<'_> {
             if columns.is_empty() {
                 refuse!("No column is a feature. Switch one on, under Features.");
             }
-            let rows = Random::new(0).sample(&all, job.model.max_rows);
+            let rows = Random::new(0).sample(&all, max_rows);
             let recipe = Recipe::fit(columns, &rows, preparation).await;
             if recipe.features.is_empty() {
                 refuse!(

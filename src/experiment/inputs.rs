@@ -254,7 +254,8 @@ fn restates(column: &Column, labelled: &Labelled, rows: &[u32]) -> bool {
     }) && rows.len() >= 20
 }
 
-fn text_column<'a>(labelled: &'a Labelled, settings: &Settings) -> Result<Option<&'a Column>> {
+/// The column whose words are counted.
+pub fn text_column<'a>(labelled: &'a Labelled, settings: &Settings) -> Result<Option<&'a Column>> {
     let table = &labelled.dataset.table;
     let inputs =
         || table.columns.iter().filter(|column| !labelled.made_from.contains(&column.name));
@@ -264,6 +265,15 @@ fn text_column<'a>(labelled: &'a Labelled, settings: &Settings) -> Result<Option
         }
         "auto" | "none" | "" => Ok(None),
         name => table.column(name).map(Some),
+    }
+}
+
+/// Switches a column, or a pattern of them, on or off.
+pub fn switch(settings: &mut Settings, name: &str, is_on: bool) {
+    for (setting, belongs) in [(&USE, is_on), (&DROP, !is_on)] {
+        let others = settings.names(setting).filter(|own| own.trim() != name);
+        *settings = settings
+            .with(setting, others.chain(belongs.then_some(name)).collect::<Vec<_>>().join(","));
     }
 }
 

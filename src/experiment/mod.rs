@@ -13,6 +13,7 @@ mod recipe;
 pub mod reference;
 mod report;
 pub mod scores;
+pub mod view;
 
 use std::any::Any;
 use std::cell::RefCell;

@@ -32,10 +32,13 @@ pub struct Preparation {
 }
 
 impl Feature {
+    pub fn category_name(&self) -> Option<&str> {
+        Some(&self.column.values.as_texts()?.dictionary[self.category?])
+    }
+
     pub fn name(&self) -> String {
-        let category = self.category.zip(self.column.values.as_texts());
-        match category {
-            Some((code, texts)) => format!("{}={}", self.column.name, texts.dictionary[code]),
+        match self.category_name() {
+            Some(category) => format!("{}={category}", self.column.name),
             None => self.column.name.clone(),
         }
     }

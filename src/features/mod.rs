@@ -44,10 +44,10 @@ crate::choices! {
 pub const FEATURES: Setting = Setting::new("features", "Features", Kind::SomeOf(Family::CHOICES))
     .help("What is measured of each row. Families can be combined.")
     .default("stats");
-pub const FILTER: Setting = Setting::text("filter", "Filter")
+pub const FILTER: Setting = Setting::text("filter", "Filter").example("tcp.port == 443")
     .help("Keeps the packets that match, in Wireshark's style: tcp.port == 443 && !dns. On a table, it tests the columns.")
     .private();
-pub const SERVER: Setting = Setting::text("server", "Server name")
+pub const SERVER: Setting = Setting::text("server", "Server name").example("nflx, netflix")
     .help("Keeps the traffic of servers whose name, from DNS or TLS, contains any of these: nflx, netflix.")
     .private();
 

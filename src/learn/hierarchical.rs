@@ -129,6 +129,11 @@ impl Hierarchy {
         clusters
     }
 
+    /// How many clusters a cut at this height leaves.
+    pub fn clusters_at(&self, height: f64) -> usize {
+        self.row_count() - self.merges.partition_point(|merge| merge.height < height)
+    }
+
     /// Halfway between the last merge that is kept and the first that is undone.
     pub fn cut_height(&self) -> f64 {
         let kept = self.row_count() - self.cluster_count;
@@ -149,9 +154,7 @@ impl Fitted for Hierarchy {
 
     fn read_out(&self, settings: &Settings) -> Option<Box<dyn Fitted>> {
         let count = match settings.optional_number(&DISTANCE_THRESHOLD) {
-            Some(height) => {
-                self.row_count() - self.merges.partition_point(|merge| merge.height < height)
-            }
+            Some(height) => self.clusters_at(height),
             None => settings.whole(&N_CLUSTERS),
         };
         Some(Box::new(Self {

@@ -13,7 +13,7 @@ use crate::settings::{Panel, Range, Setting, Settings};
 pub const ALPHA: Setting = Setting::number(
     "alpha",
     "Ridge penalty",
-    Range::real(1e-9, 1e12).log_slider(0.001, 10_000.0).or_unset("none"),
+    Range::real(1e-9, 1e12).log_slider(0.001, 10_000.0).or_zero("none"),
 )
 .help("Pulls the weights towards zero, which steadies them when features overlap.");
 

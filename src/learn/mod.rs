@@ -12,7 +12,7 @@ pub mod tree;
 use std::any::Any;
 
 use futures_lite::future::BoxedLocal;
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::base::{Pace, Result};
 use crate::settings::{Choice, Kind, Panel, Range, Setting, Settings};
@@ -131,18 +131,19 @@ impl dyn Fitted {
     /// [`Fitted::predict`] in short steps.
     pub async fn predict_paced(&self, x: ArrayView2<'_, f64>) -> Array2<f64> {
         let step = (1_000_000 / self.cost().max(1)).max(16);
-        let mut outputs = Array2::zeros((x.nrows(), 0));
-        let mut pace = Pace::default();
-        for (start, rows) in (0..).step_by(step).zip(x.axis_chunks_iter(Axis(0), step)) {
-            let part = self.predict(rows);
-            if start == 0 {
-                outputs = Array2::zeros((x.nrows(), part.ncols()));
-            }
-            outputs.slice_mut(s![start..start + rows.nrows(), ..]).assign(&part);
+        let (mut parts, mut pace) = (Vec::new(), Pace::default());
+        for rows in x.axis_chunks_iter(Axis(0), step) {
+            parts.push(self.predict(rows));
             pace.spend(rows.nrows() * self.cost()).await;
         }
-        outputs
+        stack(&parts)
     }
+}
+
+/// Matrices of one width, one under another.
+pub fn stack(parts: &[Array2<f64>]) -> Array2<f64> {
+    let views: Vec<_> = parts.iter().map(|part| part.view()).collect();
+    ndarray::concatenate(Axis(0), &views).unwrap_or_else(|_| Array2::zeros((0, 0)))
 }
 
 /// Wraps an `async fn(Training, Settings) -> Result<impl Fitted>` for [`Model::fit`].

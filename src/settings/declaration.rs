@@ -14,6 +14,8 @@ pub struct Setting {
     pub help: &'static str,
     pub kind: Kind,
     pub default: &'static str,
+    /// Shown in an empty text field.
+    pub example: &'static str,
     /// May hold names or addresses from a user's files, so it stays out of the address bar.
     pub is_private: bool,
     /// Shown under "More".
@@ -42,6 +44,8 @@ pub struct Range {
     pub is_logarithmic: bool,
     /// What [`UNSET`] means, if it is allowed.
     pub unset: Option<&'static str>,
+    /// Whether a slider has [`UNSET`] below its numbers, rather than above them.
+    pub unset_is_least: bool,
     pub unit: Unit,
 }
 
@@ -91,6 +95,7 @@ impl Range {
             slider: None,
             is_logarithmic: false,
             unset: None,
+            unset_is_least: false,
             unit: Unit::Plain,
         }
     }
@@ -111,8 +116,36 @@ impl Range {
         Self { unset: Some(meaning), ..self }
     }
 
+    pub const fn or_zero(self, meaning: &'static str) -> Self {
+        Self { unset_is_least: true, ..self.or_unset(meaning) }
+    }
+
     pub const fn of(self, unit: Unit) -> Self {
         Self { unit, ..self }
+    }
+
+    /// The round values that a slider stops at. `None` stands for [`UNSET`].
+    pub fn stops(&self) -> Vec<Option<f64>> {
+        const ROUND: [u8; 10] = [10, 12, 15, 20, 25, 30, 40, 50, 60, 80];
+        let Some((from, to)) = self.slider else { return Vec::new() };
+        let mut numbers: Vec<f64> = if self.is_logarithmic {
+            let spelt = (-10..12).flat_map(|power| ROUND.map(|digits| format!("{digits}e{power}")));
+            spelt
+                .filter_map(|text| text.parse().ok())
+                .filter(|n: &f64| !self.is_whole || n.fract() == 0.0)
+                .collect()
+        } else {
+            let per_unit = if self.is_whole { 1.0 } else { 20.0 };
+            ((from * per_unit) as i32..=(to * per_unit) as i32)
+                .map(|step| f64::from(step) / per_unit)
+                .collect()
+        };
+        numbers.retain(|number| (from..=to).contains(number));
+        let mut stops: Vec<_> = numbers.into_iter().map(Some).collect();
+        if self.unset.is_some() {
+            stops.insert(if self.unset_is_least { 0 } else { stops.len() }, None);
+        }
+        stops
     }
 }
 
@@ -141,7 +174,7 @@ impl Setting {
             Kind::SomeOf(_) | Kind::Text => "",
         };
         let (is_private, is_folded, replaces) = (false, false, None);
-        Self { key, label, help: "", kind, default, is_private, is_folded, replaces }
+        Self { key, label, help: "", example: "", kind, default, is_private, is_folded, replaces }
     }
 
     pub const fn number(key: &'static str, label: &'static str, range: Range) -> Self {
@@ -166,6 +199,10 @@ impl Setting {
 
     pub const fn default(self, default: &'static str) -> Self {
         Self { default, ..self }
+    }
+
+    pub const fn example(self, example: &'static str) -> Self {
+        Self { example, ..self }
     }
 
     pub const fn private(self) -> Self {

@@ -4,7 +4,7 @@
 mod declaration;
 mod panel;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -70,6 +70,32 @@ impl Settings {
 
     pub fn at(&self, setting: &Setting, index: usize) -> Option<&str> {
         self.0.get(&setting.key_at(index)).map(String::as_str)
+    }
+
+    /// The indices in use by any part of a list's entries, in order.
+    pub fn indices(&self, parts: &[&Setting]) -> Vec<usize> {
+        let indices = parts.iter().flat_map(|part| self.indexed(part)).map(|(index, _)| index);
+        Vec::from_iter(indices.collect::<BTreeSet<_>>())
+    }
+
+    /// In a list whose entries are known by `name`, one part of the entry called `entry`.
+    pub fn entry(&self, name: &Setting, entry: &str, part: &Setting) -> Option<&str> {
+        self.at(part, self.indexed(name).into_iter().find(|(_, own)| *own == entry)?.0)
+    }
+
+    /// Sets what [`Self::entry`] reads, adding the entry if it is new.
+    pub fn set_entry(
+        &mut self,
+        name: &Setting,
+        entry: &str,
+        part: &Setting,
+        value: &str,
+    ) -> Result<(), String> {
+        let entries = self.indexed(name);
+        let next = entries.last().map_or(0, |(index, _)| index + 1);
+        let index = entries.iter().find(|(_, own)| *own == entry).map_or(next, |&(index, _)| index);
+        self.set_key(name, &name.key_at(index), entry)?;
+        self.set_key(part, &part.key_at(index), value)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {

@@ -83,8 +83,9 @@ impl Source {
         Ok(Self { name: name.into(), class, content, notices, file, is_gzipped })
     }
 
-    pub fn with_class(self, class: &str) -> Self {
-        Self { class: class.into(), ..self }
+    /// Gives it a class other than its own name, if there is one.
+    pub fn with_class(self, class: Option<&str>) -> Self {
+        Self { class: class.map_or(self.class, String::from), ..self }
     }
 
     pub fn capture(&self) -> Option<&Capture> {

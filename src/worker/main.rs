@@ -1,1 +1,107 @@
-fn main() {}
+//! The engine behind messages. The page sends requests, and gets back only what it draws.
+
+mod blob;
+mod pacing;
+mod queue;
+
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use js_sys::{Array, Uint8Array};
+use pcaplab::experiment::{Engine, FileId};
+use pcaplab::panels::messages::{Reply, Request, Slot};
+use pcaplab::panels::{self, Question};
+use pcaplab::source::Source;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+use blob::BlobFile;
+use pacing::{now_ms, until};
+use queue::Queue;
+
+/// A question this young is finished even if a newer one has come. Otherwise a slider that keeps
+/// moving would never get a picture.
+const GRACE_MS: f64 = 60.0;
+const PROGRESS_EVERY_MS: f64 = 50.0;
+
+struct Load {
+    name: String,
+    class: Option<String>,
+    blob: Blob,
+}
+
+#[derive(Default)]
+struct Worker {
+    engine: Engine,
+    loads: Queue<FileId, Load>,
+    questions: Queue<Slot, (u32, Box<Question>)>,
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn main() {
+    console_error_panic_hook::set_once();
+    let worker = Rc::new(Worker::default());
+    spawn_local(worker.clone().read_files());
+    spawn_local(worker.clone().answer_questions());
+    EventListener::new(&scope(), "message", move |event| worker.receive(event.unchecked_ref()))
+        .forget();
+}
+
+fn send(reply: &Reply) {
+    let bytes = Uint8Array::from(&postcard::to_allocvec(reply).expect("a reply is plain data")[..]);
+    scope()
+        .post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()))
+        .expect("bytes can be posted");
+}
+
+impl Worker {
+    /// A message is an encoded request, and a blob if the request is to load one.
+    fn receive(&self, event: &MessageEvent) {
+        let parts: Array = event.data().unchecked_into();
+        let request = postcard::from_bytes(&parts.get(0).unchecked_into::<Uint8Array>().to_vec());
+        match request.expect("the page and the worker are of one build") {
+            Request::Load { id, name, class } => {
+                self.loads.put(id, Load { name, class, blob: parts.get(1).unchecked_into() })
+            }
+            Request::Forget(id) => {
+                self.loads.withdraw(id);
+                self.engine.remove(id);
+            }
+            Request::Ask { slot, serial, question } => self.questions.put(slot, (serial, question)),
+            Request::Withdraw(slot) => self.questions.withdraw(slot),
+        }
+    }
+
+    async fn read_files(self: Rc<Self>) {
+        loop {
+            let (id, Load { name, class, blob }) = self.loads.take().await;
+            let last_report_ms = std::cell::Cell::new(now_ms());
+            let progress = |bytes| {
+                if now_ms() - last_report_ms.get() > PROGRESS_EVERY_MS {
+                    last_report_ms.set(now_ms());
+                    send(&Reply::Progress { id, bytes });
+                }
+            };
+            let read = Source::read(&name, Rc::new(BlobFile(blob)), progress);
+            if let Some(outcome) = until(|| self.loads.is_superseded(), read).await {
+                let add = |source: Source| self.engine.add(id, source.with_class(class.as_deref()));
+                send(&Reply::Loaded { id, outcome: outcome.map(add) });
+            }
+        }
+    }
+
+    async fn answer_questions(self: Rc<Self>) {
+        loop {
+            let (slot, (serial, question)) = self.questions.take().await;
+            let deadline_ms = now_ms() + GRACE_MS;
+            let is_stale = || self.questions.is_superseded() && now_ms() > deadline_ms;
+            if let Some(answer) = until(is_stale, panels::answer(&self.engine, &question)).await {
+                send(&Reply::Answered { slot, serial, answer });
+            }
+        }
+    }
+}

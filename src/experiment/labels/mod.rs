@@ -26,16 +26,20 @@ const MOST_NUMBERED_CLASSES: usize = 20;
 pub const LABEL: Setting = Setting::text("label", "Label from")
     .help("What a model should predict: file, column:NAME, rules, comment, tuples, timeline or none. The last three take :NAME too, to pick a field.")
     .default("auto");
-pub const RULE_FILTER: Setting = Setting::text("rule.#.filter", "If")
+pub const RULE_FILTER: Setting = Setting::text("rule.#.filter", "Condition")
+    .example("tcp.port == 22")
     .help("A row gets the class of the first rule that it matches.")
     .private();
-pub const RULE_CLASS: Setting =
-    Setting::text("rule.#.class", "Class").help("The class that a rule gives.").private();
+pub const RULE_CLASS: Setting = Setting::text("rule.#.class", "Class")
+    .example("a class")
+    .help("The class that a rule gives.")
+    .private();
 pub const REST: Setting = Setting::text("rest", "Otherwise")
     .help("The class of the rows that match no rule. Empty leaves them without a label.")
     .default("other")
     .private();
 pub const BANDS: Setting = Setting::text("bands", "Bands")
+    .example("10, 30")
     .help("Cuts a numeric label into classes at these values: 10, 30.");
 pub const CLASS_FROM: Setting =
     Setting::text("class.#.from", "Class").help("A class that is renamed or sampled.").private();
@@ -106,6 +110,14 @@ pub fn method(files: &Files, settings: &Settings) -> Result<Method> {
             shorten(text, 40)
         ),
     })
+}
+
+/// Adds a rule after the others, and makes the rules the label.
+pub fn add_rule(settings: &mut Settings, filter: &str, class: &str) {
+    let index = settings.indices(&[&RULE_FILTER, &RULE_CLASS]).last().map_or(0, |last| last + 1);
+    for (setting, value) in [(&RULE_FILTER, filter), (&RULE_CLASS, class), (&LABEL, "rules")] {
+        settings.set_key(setting, &setting.key_at(index), value).ok();
+    }
 }
 
 /// The ways of labelling that these files bring with them, likeliest first.

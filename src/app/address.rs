@@ -1,0 +1,79 @@
+//! Keeps the settings in the address bar. Browsers sync their history, so private settings go to
+//! `sessionStorage`, which ends with the tab.
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use leptos::prelude::*;
+use pcaplab::base::Notice;
+use pcaplab::experiment::link;
+use pcaplab::settings::Settings;
+use wasm_bindgen::JsValue;
+
+use crate::state::State;
+
+const STORAGE_KEY: &str = "pcaplab.settings";
+/// Safari throws if the address changes more than a hundred times in half a minute.
+const PAUSE_MS: u32 = 320;
+
+/// Frames and private windows may refuse storage. All that is lost then is a reload's memory.
+pub fn session_storage() -> Option<web_sys::Storage> {
+    window().session_storage().ok()?
+}
+
+pub fn keep_in_step(state: State) {
+    read(state);
+    EventListener::new(&window(), "hashchange", move |_| read(state)).forget();
+
+    let is_pausing = RwSignal::new(false);
+    Effect::new(move |written: Option<Option<Settings>>| {
+        let (settings, written) = (state.settings.get(), written.flatten());
+        if is_pausing.get() || written.as_ref() == Some(&settings) {
+            return written;
+        }
+        write(&settings);
+        is_pausing.set(true);
+        Timeout::new(PAUSE_MS, move || is_pausing.set(false)).forget();
+        Some(settings)
+    });
+}
+
+fn public_fragment(settings: &Settings) -> String {
+    link::write(&link::separate(settings).0)
+}
+
+fn read(state: State) {
+    let hash = window().location().hash().unwrap_or_default();
+    let fragment = hash.trim_start_matches('#');
+    // What was stored belongs to this address only: another link must show what it says.
+    let stored = session_storage()
+        .and_then(|storage| storage.get_item(STORAGE_KEY).ok()?)
+        .map(|all| link::parse(&all).0);
+    let (settings, complaints) =
+        match stored.filter(|stored| !fragment.is_empty() && public_fragment(stored) == fragment) {
+            Some(stored) => (stored, Vec::new()),
+            None => link::parse(fragment),
+        };
+    complaints
+        .into_iter()
+        .for_each(|complaint| state.say(Notice::warning(format!("In the link, {complaint}"))));
+    write(&settings);
+    state.selection.set(None);
+    state.settings.set(settings);
+}
+
+fn write(settings: &Settings) {
+    session_storage().map(|storage| storage.set_item(STORAGE_KEY, &link::write(settings)));
+    let url = format!("{}#{}", base_url(), public_fragment(settings));
+    // Assigning the hash would add to the history of a slide deck around the page.
+    window()
+        .history()
+        .and_then(|history| {
+            history.replace_state_with_url(&JsValue::NULL, "", Some(url.trim_end_matches('#')))
+        })
+        .ok();
+}
+
+/// The page's address without its fragment.
+pub fn base_url() -> String {
+    window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().into()
+}

@@ -1,0 +1,129 @@
+//! The worker's answers, as signals.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use pcaplab::base::{Notice, Result};
+use pcaplab::experiment::view::{EMBED, PAGE, Page};
+use pcaplab::panels::overview::Overview;
+use pcaplab::panels::scores::Scorecard;
+use pcaplab::panels::{Answer, Download, Format, Query, Question};
+use wasm_bindgen::JsCast;
+
+use crate::state::State;
+
+/// `None` until the first answer. After that the last answer stays until the next is ready.
+pub type Latest<T> = ReadSignal<Option<Result<Arc<T>>>>;
+
+/// Asks `query` whenever it, the experiment or the selection changes.
+pub fn ask<T: TryFrom<Answer> + Send + Sync + 'static>(
+    state: State,
+    query: impl Fn() -> Option<Query> + Send + Sync + 'static,
+) -> Latest<T> {
+    let (latest, set_latest) = signal(None);
+    let slot = state.connection.open(move |answer: Result<Answer>| {
+        set_latest.set(answer.map(|answer| T::try_from(answer).ok().map(Arc::new)).transpose());
+    });
+    let question = Memo::new(move |_| {
+        let query = query().filter(|_| !state.files.read().is_empty())?;
+        let selection = if matches!(query, Query::Overview | Query::Scores | Query::Columns) {
+            None
+        } else {
+            state.selection.get()
+        };
+        Some(Question { experiment: state.experiment(), selection, query })
+    });
+    Effect::new(move || match question.get() {
+        Some(question) => state.connection.ask(slot, question),
+        None => {
+            state.connection.withdraw(slot);
+            set_latest.set(None);
+        }
+    });
+    latest
+}
+
+/// The answer, if there is one.
+pub fn content<T: Send + Sync + 'static>(latest: Latest<T>) -> Option<Arc<T>> {
+    latest.get()?.ok()
+}
+
+/// Why there is no answer.
+pub fn problem<T: Send + Sync + 'static>(latest: Latest<T>) -> Option<String> {
+    latest.get()?.err().map(|problem| problem.0)
+}
+
+/// The answers that several components read.
+#[derive(Clone, Copy)]
+pub struct Shared {
+    pub overview: Latest<Overview>,
+    pub scorecard: Latest<Scorecard>,
+    /// How many components are showing scores. Without any, no model is fitted for them.
+    pub score_readers: RwSignal<u32>,
+}
+
+impl Shared {
+    pub fn new(state: State) -> Self {
+        let score_readers = RwSignal::new(0);
+        let is_on_model_page = move || {
+            state.settings.with(|s| s.choice::<Page>(&PAGE) == Page::Model && !s.is_on(&EMBED))
+        };
+        let wants_scores = Memo::new(move |_| score_readers.get() > 0 || is_on_model_page());
+        let overview = ask(state, || Some(Query::Overview));
+        Self {
+            overview,
+            scorecard: ask(state, move || wants_scores.get().then_some(Query::Scores)),
+            score_readers,
+        }
+    }
+}
+
+/// One fact from the overview; its default while there is none.
+pub fn fact<T: Default + PartialEq + Send + Sync + 'static>(
+    pick: impl Fn(&Overview) -> T + Send + Sync + 'static,
+) -> Memo<T> {
+    let overview = expect_context::<Shared>().overview;
+    Memo::new(move |_| content(overview).map(|overview| pick(&overview)).unwrap_or_default())
+}
+
+pub fn scorecard() -> Latest<Scorecard> {
+    let Shared { scorecard, score_readers, .. } = expect_context();
+    score_readers.update(|readers| *readers += 1);
+    on_cleanup(move || score_readers.update(|readers| *readers -= 1));
+    scorecard
+}
+
+#[component]
+pub fn DownloadButton(format: Format, label: &'static str, help: &'static str) -> impl IntoView {
+    let state = State::get();
+    let slot = state.connection.open(move |answer| match answer.map(Download::try_from) {
+        Ok(download) => download.iter().for_each(save),
+        Err(problem) => state.say(Notice::warning(problem.0)),
+    });
+    let start = move |_| {
+        let question = Question {
+            experiment: state.experiment(),
+            selection: state.selection.get(),
+            query: Query::Download(format),
+        };
+        state.connection.ask(slot, question);
+    };
+    view! { <button class="quiet" data-help=help on:click=start>{label}</button> }
+}
+
+fn save(download: &Download) {
+    const KEPT_FOR_MS: u32 = 60_000;
+    let url = gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(
+        &download.bytes[..],
+        Some(&download.media_type),
+    ));
+    if let Ok(link) =
+        document().create_element("a").map(JsCast::unchecked_into::<web_sys::HtmlAnchorElement>)
+    {
+        link.set_href(&url);
+        link.set_download(&download.name);
+        link.click();
+    }
+    // The browser reads the blob after the click returns.
+    gloo::timers::callback::Timeout::new(KEPT_FOR_MS, move || drop(url)).forget();
+}

@@ -1,0 +1,40 @@
+use leptos::prelude::*;
+use pcaplab::experiment::view::{PAGE, Page};
+use pcaplab::settings::Choices;
+
+use crate::files::{self, FilePicker};
+use crate::share::Share;
+use crate::state::State;
+
+#[component]
+pub fn Header(has_data: Memo<bool>) -> impl IntoView {
+    let state = State::get();
+    let open = state.value(&PAGE);
+    let tab = move |page: &'static pcaplab::settings::Choice| {
+        view! {
+            <button aria-current=move || (open.get() == page.key).then_some("page") on:click=move |_| state.set(PAGE.key, page.key)>
+                {page.label}
+            </button>
+        }
+    };
+    view! {
+        <header>
+            <span class="brand">
+                <svg viewBox="0 0 24 24" aria-hidden="true">
+                    <path d="M4 21 20 3" />
+                    <circle cx="6" cy="7" r="3" />
+                    <rect x="15" y="14" width="6" height="6" rx="1" />
+                </svg>
+                "Pcaplab"
+            </span>
+            <Show when=move || has_data.get()>
+                <nav aria-label="Stages">{Page::CHOICES.iter().map(tab).collect_view()}</nav>
+                <div class="actions">
+                    <button class="quiet" on:click=move |_| files::start_over(state)>"Start over"</button>
+                    <FilePicker label="Add files" />
+                    <Share />
+                </div>
+            </Show>
+        </header>
+    }
+}

@@ -1,0 +1,129 @@
+//! The controls of the pages that come before the model.
+
+use leptos::prelude::*;
+use pcaplab::experiment::axes::{X, Y};
+use pcaplab::experiment::data::WHERE;
+use pcaplab::experiment::inputs::{LOG, VOCABULARY, WORDS};
+use pcaplab::experiment::labels::timeline::{CLOCK_OFFSET, EVENT_SECONDS, MEANING};
+use pcaplab::experiment::labels::{BANDS, LABEL, MISSING, PER_CLASS, SAMPLE_SEED, UNIQUE};
+use pcaplab::experiment::view::{AMOUNT, SHOW};
+use pcaplab::features::{FEATURES, FILTER, Family, ROWS, RowKind, SERVER};
+use pcaplab::settings::{Choices, Panel, Setting};
+use pcaplab::table::import;
+
+use crate::answers::fact;
+use crate::controls::lists::{NewColumns, Rules};
+use crate::controls::{Checklist, Controls, Select, control, options, plain_options};
+use crate::panels::shown_panels;
+use crate::state::State;
+
+#[component]
+pub fn DataControls() -> impl IntoView {
+    let state = State::get();
+    let label = fact(|overview| overview.label.clone());
+    let (is_number, has_text) = (
+        fact(|overview| overview.has_numeric_label),
+        fact(|overview| overview.files.iter().any(|file| file.is_text)),
+    );
+    let has_bands = Memo::new(move |_| is_number.get() || state.settings.read().is_set(&BANDS));
+    let settings = Signal::derive(move || {
+        let mut settings: Vec<&Setting> = Vec::new();
+        if label.read().starts_with("timeline") {
+            settings.push(&CLOCK_OFFSET);
+            settings.extend([&MEANING, &EVENT_SECONDS].into_iter().filter(|_| !has_bands.get()));
+        }
+        settings.extend(has_bands.get().then_some(&BANDS));
+        settings.extend([&PER_CLASS, &MISSING, &SAMPLE_SEED, &UNIQUE]);
+        settings.extend(import::SETTINGS.iter().filter(|_| has_text.get()));
+        settings
+    });
+    view! {
+        <Select setting=&LABEL value=label options=fact(|overview| overview.labels.clone()) />
+        <Show when=move || label.get() == "rules"><Rules /></Show>
+        <Controls settings />
+    }
+}
+
+#[component]
+fn Filters() -> impl IntoView {
+    let has_packets = fact(|overview| overview.row_kind.is_some());
+    view! {
+        {control(&FILTER)}
+        <Show when=move || has_packets.get()>{control(&SERVER)}</Show>
+    }
+}
+
+#[component]
+pub fn FeatureControls() -> impl IntoView {
+    let state = State::get();
+    let kind = fact(|overview| overview.row_kind);
+    let families = Signal::derive(move || {
+        let suited =
+            Family::ALL.iter().filter(|family| kind.get().is_some_and(|kind| family.suits(kind)));
+        suited.map(|family| family.choice()).collect::<Vec<_>>()
+    });
+    let word_source = fact(|overview| overview.words.clone());
+    let settings = Signal::derive(move || {
+        let current = state.settings.read();
+        let mut settings = kind.get().map(|kind| kind.settings(&current)).unwrap_or_default();
+        for family in current.choices::<Family>(&FEATURES) {
+            for &setting in kind
+                .get()
+                .filter(|&kind| family.suits(kind))
+                .map_or(&[][..], |kind| family.settings(kind))
+            {
+                settings
+                    .extend(settings.iter().all(|own| own.key != setting.key).then_some(setting));
+            }
+        }
+        settings.extend((word_source.get() != "none").then_some(&VOCABULARY));
+        settings
+    });
+    let texts = fact(|overview| {
+        [vec![("none".into(), "Nothing".into())], plain_options(&overview.text_columns)].concat()
+    });
+    let has_prose = fact(|overview| overview.has_prose);
+    view! {
+        <Show when=move || kind.get().is_some()>
+            <Select setting=&ROWS options=options(&RowKind::CHOICES[1..]) value=Signal::derive(move || kind.get().map_or("", |kind| kind.choice().key).to_string()) />
+        </Show>
+        <Filters />
+        <Show when=move || kind.get().is_some()><Checklist setting=&FEATURES choices=families /></Show>
+        <Show when=move || has_prose.get() || word_source.get() != "none"><Select setting=&WORDS value=word_source options=texts /></Show>
+        <Controls settings more=vec![&WHERE]><NewColumns /></Controls>
+    }
+}
+
+#[component]
+pub fn ExploreControls() -> impl IntoView {
+    use Panel::*;
+    let (has_packets, has_bits) =
+        (fact(|overview| overview.row_kind.is_some()), fact(|overview| overview.has_bits));
+    let choices = Signal::derive(move || {
+        let of_packets = [Protocols, Talkers].into_iter().filter(|_| has_packets.get());
+        let panels = [Scatter, Histogram, Cdf, Summary, Timeline, Correlations]
+            .into_iter()
+            .chain(of_packets);
+        panels
+            .chain(has_bits.get().then_some(Bitmap))
+            .chain([Table])
+            .map(Choices::choice)
+            .collect::<Vec<_>>()
+    });
+    let shown = shown_panels();
+    let shows =
+        move |panels: &'static [Panel]| shown.read().iter().any(|panel| panels.contains(panel));
+    let columns = fact(|overview| plain_options(&overview.numeric_columns));
+    let (x, y) = (
+        fact(|overview| overview.free_axes.0.clone()),
+        fact(|overview| overview.free_axes.1.clone()),
+    );
+    view! {
+        <Checklist setting=&SHOW choices usual=Signal::derive(move || shown.read().iter().map(|panel| panel.choice().key).collect::<Vec<_>>().join(",")) />
+        <Show when=move || shows(&[Scatter, Histogram, Cdf, Summary])><Select setting=&X value=x options=columns /></Show>
+        <Show when=move || shows(&[Scatter])><Select setting=&Y value=y options=columns /></Show>
+        <Show when=move || has_packets.get() && shows(&[Timeline, Protocols, Talkers])>{control(&AMOUNT)}</Show>
+        {control(&LOG)}
+        <Filters />
+    }
+}

@@ -1,0 +1,43 @@
+//! The workbench: controls on the left, panels in the middle, and the selection below.
+
+mod data;
+mod model;
+
+use leptos::prelude::*;
+use pcaplab::experiment::view::{PAGE, Page};
+
+use crate::controls::lists::Classes;
+use crate::drawer::Drawer;
+use crate::panels::Stage;
+use crate::panels::scores::{Confusion, Headline, PerClass};
+use crate::state::State;
+
+#[component]
+pub fn Workbench() -> impl IntoView {
+    let state = State::get();
+    let page = Memo::new(move |_| state.settings.read().choice::<Page>(&PAGE));
+    let controls = move || match page.get() {
+        Page::Data => view! { <data::DataControls /> }.into_any(),
+        Page::Features => view! { <data::FeatureControls /> }.into_any(),
+        Page::Explore => view! { <data::ExploreControls /> }.into_any(),
+        Page::Model => view! { <model::ModelControls /> }.into_any(),
+        Page::Evaluate => view! { <model::EvaluateControls /> }.into_any(),
+    };
+    let side = move || {
+        match page.get() {
+        Page::Data => Some(view! { <aside class="side" aria-label="Classes"><Classes /></aside> }.into_any()),
+        Page::Model => Some(view! { <aside class="side" aria-label="Scores"><Headline /><Confusion /><PerClass /></aside> }.into_any()),
+        Page::Evaluate => Some(view! { <aside class="side" aria-label="Scores"><Headline /><model::TestScore /></aside> }.into_any()),
+        Page::Features | Page::Explore => None,
+    }
+    };
+    view! {
+        <div class="workbench">
+            <h1 class="unseen">"Workbench"</h1>
+            <aside class="controls" aria-label="Settings">{controls}</aside>
+            <Stage />
+            {side}
+            <Drawer />
+        </div>
+    }
+}

@@ -1,0 +1,45 @@
+//! The first screen.
+
+use leptos::prelude::*;
+use pcaplab::experiment::catalog::SAMPLE;
+use pcaplab::source::samples::{SAMPLES, Sample};
+
+use crate::files::FilePicker;
+use crate::state::State;
+
+#[component]
+pub fn Start() -> impl IntoView {
+    let state = State::get();
+    let card = move |sample: &&'static Sample| {
+        let key = sample.key;
+        view! {
+            <button class="sample" on:click=move |_| state.set(SAMPLE.key, key)>
+                <strong>{sample.title}</strong>
+                <span>{sample.description}</span>
+                <span class="go">"Open the sample →"</span>
+            </button>
+        }
+    };
+    view! {
+        <div class="start" class:waiting=move || state.library.is_loading()>
+            <h1>"See what a model learns from network traffic"</h1>
+            <p class="lead">"Everything runs in this tab. Your files never leave your computer."</p>
+            <section class="drop-zone">
+                <svg viewBox="0 0 160 72" aria-hidden="true">
+                    <path class="edge" d="M62 70 98 2" />
+                    <g class="first">
+                        <circle cx="14" cy="44" r="5" /><circle cx="30" cy="18" r="5" /><circle cx="36" cy="56" r="5" />
+                        <circle cx="48" cy="34" r="5" /><circle cx="66" cy="14" r="5" />
+                    </g>
+                    <path class="second" d="m92 50 6 11H86zm18-24 6 11h-12zm12 24 6 11h-12zm12-40 6 11h-12zm13 25 6 11h-12z" />
+                </svg>
+                <h2>"Drop captures anywhere on this page"</h2>
+                <p>"Two or more give a tree that tells them apart. One gives its clusters."</p>
+                <FilePicker label="Choose files" is_primary=true />
+                <p class="formats">"pcap, pcapng, Wireshark's CSV export, CSV, ARFF and Zeek logs, gzipped or not"</p>
+            </section>
+            <h2 class="or">"No capture at hand?"</h2>
+            <div class="samples">{SAMPLES.iter().map(card).collect_view()}</div>
+        </div>
+    }
+}

@@ -1,0 +1,97 @@
+//! Rows as a CSV file, and their packets as a capture.
+
+use serde::{Deserialize, Serialize};
+
+use super::Scene;
+use super::grid::Rows;
+use crate::base::{Problem, Result, Unit};
+use crate::capture::CaptureWriter;
+use crate::refuse;
+use crate::table::export::write_csv;
+
+/// A download is built in memory.
+const MAX_BYTES: u64 = 1_000_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Format {
+    Csv(Rows),
+    /// The selected rows' packets.
+    Capture,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Download {
+    pub name: String,
+    pub media_type: String,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+pub(super) async fn answer(scene: &Scene<'_>, format: Format) -> Result<Download> {
+    let selected = scene.selected.as_ref().map_or(&[][..], |selected| &selected.rows);
+    let Format::Csv(rows) = format else { return capture(scene, selected).await };
+    let (table, name) = match rows {
+        Rows::All => (scene.run.table().await?, scene.nouns()),
+        Rows::Selected => (scene.run.table().await?, format!("selected-{}", scene.nouns())),
+        Rows::PacketsOf(row) => {
+            (super::grid::packets_of(scene, row).await?, format!("packets-of-row-{}", row + 1))
+        }
+    };
+    let rows = if rows == Rows::Selected {
+        selected.to_vec()
+    } else {
+        (0..table.row_count() as u32).collect()
+    };
+    let cell_bytes = |column: &crate::table::Column| if column.family.is_some() { 3 } else { 8 };
+    check_size(rows.len() as u64 * table.columns.iter().map(cell_bytes).sum::<u64>())?;
+    let mut bytes = Vec::new();
+    write_csv(&table, &rows, &mut bytes).await.map_err(|error| Problem(error.to_string()))?;
+    Ok(Download { name: format!("{name}.csv"), media_type: "text/csv".into(), bytes })
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_BYTES {
+        let [size, limit] = [bytes, MAX_BYTES].map(|bytes| Unit::Bytes.format(bytes as f64));
+        refuse!(
+            "That would be about {size}, and a tab can make {limit}. Select fewer rows, or use the command line."
+        );
+    }
+    Ok(())
+}
+
+async fn capture(scene: &Scene<'_>, rows: &[u32]) -> Result<Download> {
+    let (files, dataset) = (scene.run.files().await?, &scene.labelled.dataset);
+    let inputs = files.inputs();
+    let mut wanted = vec![Vec::new(); inputs.len()];
+    for &row in rows.iter().filter(|_| dataset.has_packets()) {
+        wanted[dataset.origins[row as usize].file as usize].extend_from_slice(dataset.packets(row));
+    }
+    let packets = || {
+        inputs.iter().zip(&wanted).flat_map(|(input, indices)| {
+            indices.iter().map(|&index| (input.capture, input.capture.packet(index)))
+        })
+    };
+    check_size(packets().map(|(_, packet)| u64::from(packet.captured_len) + 32).sum())?;
+    if packets().next().is_none() {
+        refuse!("The selection has no packets.");
+    }
+    let mut writer = CaptureWriter::new(
+        packets().filter_map(|(capture, packet)| Some(capture.links.get(packet.link)?.link_type)),
+    )?;
+    for (input, mut indices) in inputs.iter().zip(wanted).filter(|(_, indices)| !indices.is_empty())
+    {
+        indices.sort_unstable();
+        let mut written = Ok(());
+        let add = |index, frame: &[u8]| {
+            written = written.clone().and_then(|()| writer.add(input.capture, index, frame))
+        };
+        input.source.frames(input.capture, indices, add).await?;
+        written?;
+    }
+    let (ending, bytes) = writer.finish();
+    Ok(Download {
+        name: format!("selection.{ending}"),
+        media_type: "application/vnd.tcpdump.pcap".into(),
+        bytes,
+    })
+}

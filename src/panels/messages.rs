@@ -1,0 +1,36 @@
+//! What the page and the worker say to each other.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Question};
+use crate::base::Result;
+use crate::experiment::FileId;
+
+/// One asker on the page. Its newest question replaces any that is not yet answered.
+pub type Slot = u32;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Reads the blob that comes with the message.
+    Load {
+        id: FileId,
+        name: String,
+        class: Option<String>,
+    },
+    /// Stops reading a file, or forgets it if it has been read.
+    Forget(FileId),
+    Ask {
+        slot: Slot,
+        serial: u32,
+        question: Box<Question>,
+    },
+    /// The asker is gone.
+    Withdraw(Slot),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Progress { id: FileId, bytes: u64 },
+    Loaded { id: FileId, outcome: Result<()> },
+    Answered { slot: Slot, serial: u32, answer: Result<Answer> },
+}

@@ -1,0 +1,191 @@
+//! The one selection that all views share.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::explore::timeline::Clock;
+use super::{Scene, model};
+use crate::base::Result;
+use crate::base::words::count;
+use crate::experiment::catalog::Stage;
+use crate::experiment::{Engine, Experiment, Run, Weigh};
+use crate::learn::hierarchical::Hierarchy;
+use crate::plot::Target;
+use crate::refuse;
+
+/// What was clicked, in which experiment. It keeps its rows while the model changes, and lapses when
+/// the rows themselves do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub experiment: Experiment,
+    pub target: Target,
+}
+
+pub(super) struct Selected {
+    /// Ascending.
+    pub rows: Vec<u32>,
+    pub target: Target,
+    /// The key of the fit that a node belongs to.
+    pub fit_key: Option<String>,
+    /// Tells one selection from another in cache keys.
+    pub key: String,
+    title: String,
+    marks: Vec<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    /// "14 flows in the leaf where ...".
+    pub title: String,
+    pub first_row: Option<u32>,
+    pub has_packets: bool,
+    /// A filter that matches just these rows, unless that would be too long.
+    pub filter: Option<String>,
+}
+
+impl Weigh for Selected {
+    fn bytes(&self) -> usize {
+        self.rows.len() * 4 + self.marks.len()
+    }
+}
+
+impl Selected {
+    pub fn contains(&self, row: u32) -> bool {
+        self.marks.get(row as usize) == Some(&true)
+    }
+}
+
+pub(super) async fn resolve(
+    engine: &Engine,
+    current: &Run<'_>,
+    selection: Option<&Selection>,
+) -> Option<Rc<Selected>> {
+    let Selection { experiment, target } = selection?;
+    let run = engine.run(experiment);
+    if run.key(Stage::Labels) != current.key(Stage::Labels) {
+        return None;
+    }
+    let key = format!("selection {target:?} in {}", run.key(Stage::View));
+    let compute = async {
+        let labelled = run.labelled().await?;
+        let (mut rows, about, fit_key) = rows_of(&run, target).await?;
+        rows.sort_unstable();
+        rows.retain(|&row| (row as usize) < labelled.dataset.len());
+        let mut marks = vec![false; labelled.dataset.len()];
+        rows.iter().for_each(|&row| marks[row as usize] = true);
+        let title = format!("{} {about}", count(rows.len(), labelled.dataset.noun));
+        Ok(Selected { rows, target: target.clone(), fit_key, key: key.clone(), title, marks })
+    };
+    run.cached(Stage::Labels, &key, compute).await.ok()
+}
+
+/// The rows, words that describe them, and the key of the tree that they came from.
+async fn rows_of(run: &Run<'_>, target: &Target) -> Result<(Vec<u32>, String, Option<String>)> {
+    let labelled = run.labelled().await?;
+    let (dataset, class_of) = (&labelled.dataset, |row: u32| labelled.codes[row as usize]);
+    let all_where = |test: &dyn Fn(u32) -> bool| {
+        (0..dataset.len() as u32).filter(|&row| test(row)).collect::<Vec<_>>()
+    };
+    let in_cluster = async |cluster: u32| -> Result<Vec<u32>> {
+        let fit = run.fit().await?;
+        let clustered = fit.prepared.rows.iter().zip(fit.model.clusters().unwrap_or_default());
+        Ok(clustered.filter(|(_, own)| *own == cluster).map(|(&row, _)| row).collect())
+    };
+    let (rows, about) = match *target {
+        Target::Row(row) => (vec![row], format!("(row {})", row + 1)),
+        Target::Class(class) => {
+            (all_where(&|row| class_of(row) == class), format!("of {}", labelled.class_name(class)))
+        }
+        Target::Cluster(cluster) => {
+            (in_cluster(cluster).await?, format!("in {}", model::clusters::name(cluster)))
+        }
+        Target::Overlap { class, cluster } => {
+            let rows = in_cluster(cluster).await?.into_iter().filter(|&row| class_of(row) == class);
+            (
+                rows.collect(),
+                format!("of {} in {}", labelled.class_name(class), model::clusters::name(cluster)),
+            )
+        }
+        Target::Cell { actual, predicted } => {
+            let predictions = run.predictions(&run.fit().await?, run.live_part().await?).await?;
+            let rows = predictions
+                .classes()
+                .filter(|&(row, class)| class_of(row) == actual && class == predicted);
+            let verdict = if actual == predicted {
+                "recognised".into()
+            } else {
+                format!("taken for {}", labelled.class_name(predicted))
+            };
+            (
+                rows.map(|(row, _)| row).collect(),
+                format!("of {}, {verdict}", labelled.class_name(actual)),
+            )
+        }
+        Target::Node { index, is_refitted } => {
+            let fit = if is_refitted { run.fit_on_axes().await? } else { run.fit().await? };
+            let (rows, rule) = model::tree::rows_of_node(&fit, index as usize)?;
+            return Ok((rows, format!("of the training set, {rule}"), Some(fit.key)));
+        }
+        Target::Branch(node) => {
+            let fit = run.fit().await?;
+            let Some(hierarchy) = fit.model.as_kind::<Hierarchy>() else {
+                refuse!("There is no dendrogram.")
+            };
+            let places = hierarchy.rows_under(node as usize).into_iter();
+            (
+                places.filter_map(|place| fit.prepared.rows.get(place).copied()).collect(),
+                "under one branch".into(),
+            )
+        }
+        Target::Matching { ref filter, ref title } => {
+            let table = crate::table::Table::clone(&*run.table().await?);
+            let with_all_columns = crate::table::Dataset { table, ..dataset.clone() };
+            let matched =
+                run.files().await?.matching(&with_all_columns, filter, "the selection").await?;
+            (all_where(&|row| matched.rows[row as usize]), title.clone())
+        }
+        Target::Period(from, to) => {
+            let clock = Clock::new(&*run.files().await?, &labelled);
+            let is_active = |row: u32| {
+                let origin = &dataset.origins[row as usize];
+                clock.seconds(origin.file, origin.time_ns) <= to
+                    && clock.seconds(origin.file, origin.end_ns) >= from
+            };
+            (
+                all_where(&is_active),
+                format!("active from {} to {}", clock.unit.format(from), clock.unit.format(to)),
+            )
+        }
+        Target::Set(_) | Target::Nothing => refuse!("That selects nothing."),
+    };
+    Ok((rows, about, None))
+}
+
+pub(super) fn describe(scene: &Scene) -> Result<Description> {
+    const MOST_RANGES: usize = 5000;
+    let Some(selected) = &scene.selected else { refuse!("Nothing is selected.") };
+    let ranges = || selected.rows.chunk_by(|a, b| a + 1 == *b);
+    let by_number = || {
+        let spelt = ranges().map(|run| {
+            if run.len() == 1 {
+                (run[0] + 1).to_string()
+            } else {
+                format!("{}..{}", run[0] + 1, run[run.len() - 1] + 1)
+            }
+        });
+        format!("row in {{{}}}", spelt.collect::<Vec<_>>().join(" "))
+    };
+    // Rules count rows before any are sampled away, and see no column that is added after them.
+    let is_complete = scene.labelled.originals.iter().map(|original| original.1).sum::<usize>()
+        <= scene.labelled.dataset.len();
+    Ok(Description {
+        title: selected.title.clone(),
+        first_row: selected.rows.first().copied(),
+        has_packets: scene.labelled.dataset.has_packets(),
+        filter: match &selected.target {
+            Target::Matching { filter, .. } => Some(filter.clone()),
+            _ => (is_complete && ranges().count() <= MOST_RANGES).then(by_number),
+        },
+    })
+}

@@ -1,0 +1,164 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Axis, Hit, Ink, Mark, Series};
+
+/// In CSS pixels, from the top left.
+pub type Xy = (f32, f32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    pub width: f32,
+    pub height: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Area {
+    pub left: f32,
+    pub top: f32,
+    pub right: f32,
+    pub bottom: f32,
+}
+
+/// Drawn in the order of its fields.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    pub size: Size,
+    pub raster: Option<Raster>,
+    pub marks: Vec<Mark>,
+    pub points: Vec<Point>,
+    pub overlay: Vec<Mark>,
+    /// Where two overlap, the later one is hit.
+    pub hits: Vec<Hit>,
+    pub handles: Vec<Handle>,
+    pub frame: Option<Frame>,
+    /// What the points' series are called.
+    pub names: Vec<(Series, String)>,
+    pub title: String,
+    /// What it takes to read the picture honestly.
+    pub caption: String,
+    /// The picture in words, for a screen reader.
+    pub summary: String,
+}
+
+/// A dense layer, stretched over an area.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Raster {
+    pub area: Area,
+    pub columns: usize,
+    pub inks: Vec<Ink>,
+    /// Row by row, two bytes to a cell: an index into `inks`, and an opacity.
+    #[serde(with = "serde_bytes")]
+    pub cells: Vec<u8>,
+    pub is_smooth: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub at: Xy,
+    pub row: u32,
+    pub series: Series,
+    pub style: PointStyle,
+    /// What it is on the frame's axes; NaN where it is missing.
+    pub values: (f64, f64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PointStyle {
+    pub is_hollow: bool,
+    /// Something else is selected.
+    pub is_faded: bool,
+    pub is_selected: bool,
+}
+
+/// The axes of a plot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub area: Area,
+    pub x: Axis,
+    pub y: Axis,
+}
+
+/// Something that sets a setting when it is dragged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handle {
+    pub area: Area,
+    pub key: String,
+    pub drag: Drag,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Drag {
+    /// To the pointer's value on the frame's vertical axis.
+    ToHeight,
+    /// From `value`, by whole numbers, as the pointer moves sideways.
+    Sideways { value: f64, per_pixel: f64 },
+}
+
+impl Figure {
+    pub fn new(size: Size) -> Self {
+        Self { size, ..Self::default() }
+    }
+
+    pub fn add(&mut self, mark: impl Into<Mark>) {
+        self.marks.push(mark.into());
+    }
+
+    pub fn described(
+        self,
+        title: impl Into<String>,
+        caption: impl Into<String>,
+        summary: impl Into<String>,
+    ) -> Self {
+        Self { title: title.into(), caption: caption.into(), summary: summary.into(), ..self }
+    }
+}
+
+impl Frame {
+    pub fn place(&self, x: f64, y: f64) -> Xy {
+        (self.x.pixel(x), self.y.pixel(y))
+    }
+}
+
+impl Area {
+    pub fn new(left: f32, top: f32, width: f32, height: f32) -> Self {
+        Self { left, top, right: left + width, bottom: top + height }
+    }
+
+    pub fn around((x, y): Xy, width: f32, height: f32) -> Self {
+        Self::new(x - width / 2.0, y - height / 2.0, width, height)
+    }
+
+    pub fn between(a: Xy, b: Xy) -> Self {
+        Self { left: a.0.min(b.0), top: a.1.min(b.1), right: a.0.max(b.0), bottom: a.1.max(b.1) }
+    }
+
+    pub fn width(self) -> f32 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> f32 {
+        self.bottom - self.top
+    }
+
+    pub fn centre(self) -> Xy {
+        (f32::midpoint(self.left, self.right), f32::midpoint(self.top, self.bottom))
+    }
+
+    pub fn inset(self, by: f32) -> Self {
+        Self {
+            left: self.left + by,
+            top: self.top + by,
+            right: self.right - by,
+            bottom: self.bottom - by,
+        }
+    }
+
+    pub fn contains(self, (x, y): Xy) -> bool {
+        (self.left..=self.right).contains(&x) && (self.top..=self.bottom).contains(&y)
+    }
+
+    /// The nearest place inside it.
+    pub fn hold(self, (x, y): Xy) -> Xy {
+        (x.max(self.left).min(self.right), y.max(self.top).min(self.bottom))
+    }
+}

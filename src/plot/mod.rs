@@ -1,0 +1,25 @@
+//! Results to pictures. A [`Figure`] is plain data, laid out for one size; [`paint`] draws it on
+//! any plotters back end.
+
+mod axis;
+pub mod bars;
+mod chart;
+pub mod dendrogram;
+mod figure;
+pub mod heatmap;
+mod hit;
+mod marks;
+mod paint;
+mod pixels;
+pub mod regions;
+mod theme;
+pub mod tree;
+
+pub use axis::Axis;
+pub use chart::{Chart, LegendEntry};
+pub use figure::{Area, Drag, Figure, Frame, Handle, Point, PointStyle, Raster, Size, Xy};
+pub use hit::{Hit, Target};
+pub use marks::{Align, Mark, Text, text_width};
+pub use paint::{Surface, paint};
+pub use pixels::Image;
+pub use theme::{Ink, Paint, Series, Theme};
