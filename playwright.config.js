@@ -10,7 +10,7 @@ function installedBrowser() {
 export default defineConfig({
   testDir: "tests/browser",
   timeout: 90_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: 10_000 },
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",

@@ -58,10 +58,16 @@ impl Unit {
             Self::Code if value.fract() == 0.0 => value.to_string(),
             Self::Bytes => scaled(&MULTIPLES, "B"),
             Self::BytesPerSecond => scaled(&MULTIPLES, "B/s"),
+            Self::Seconds if value.abs() >= 172_800.0 => {
+                format!("{} days", significant(value / 86_400.0, digits))
+            }
+            Self::Seconds if value.abs() >= 7200.0 => {
+                format!("{} h", significant(value / 3600.0, digits))
+            }
             Self::Seconds => scaled(&FRACTIONS, "s"),
             Self::PerSecond => format!("{}/s", Self::Plain.format_to(value, digits)),
             Self::Share => format!("{}%", significant(value * 100.0, digits)),
-            Self::Clock => date_and_time((value * 1e9) as i64, "%F %T"),
+            Self::Clock if value.abs() < 9e9 => date_and_time((value * 1e9) as i64, "%F %T"),
             _ if (1e6..1e15).contains(&value.abs()) => scaled(&MULTIPLES, "").replace(' ', ""),
             _ => significant(value, digits),
         }

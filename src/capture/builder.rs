@@ -15,7 +15,8 @@ use crate::base::words::count;
 
 /// A packet as its container holds it.
 pub struct Record<'a> {
-    pub time_ns: Option<i64>,
+    /// Wide enough for whatever a file may claim.
+    pub time_ns: Option<i128>,
     pub offset: u64,
     pub wire_len: u32,
     pub link_type: u16,
@@ -30,6 +31,7 @@ pub enum Oddity {
     Undecodable,
     OverSnapLength,
     Untimed,
+    ImpossibleTime,
     OutOfOrder,
     Offloaded,
 }
@@ -58,6 +60,9 @@ impl Oddity {
             )),
             Self::Untimed => Notice::note(format!(
                 "{packets} without a time stamp. Flows use the time of the packet before."
+            )),
+            Self::ImpossibleTime => Notice::warning(format!(
+                "{packets} with an impossible time stamp. Flows use the time of the packet before."
             )),
             Self::OutOfOrder => Notice::note(format!(
                 "{packets} stored out of time order. Flows and windows follow the clock."
@@ -133,10 +138,18 @@ impl Builder {
         self.capture
     }
 
-    fn stamp(&mut self, packet: &mut Packet, time_ns: Option<i64>) {
-        let Some(time_ns) = time_ns else {
+    fn stamp(&mut self, packet: &mut Packet, claimed_ns: Option<i128>) {
+        // From 1970 to 2116. Differences between other times could overflow.
+        let Some(time_ns) = claimed_ns.filter(|ns| (0..1 << 62).contains(ns)).map(|ns| ns as i64)
+        else {
             packet.time_ns = self.last_time_ns.unwrap_or(0);
-            return self.report(Oddity::Untimed);
+            let index = self.packet_count() as u32;
+            self.capture.impossible_times.extend(claimed_ns.map(|ns| (index, nearest_seconds(ns))));
+            return self.report(if claimed_ns.is_some() {
+                Oddity::ImpossibleTime
+            } else {
+                Oddity::Untimed
+            });
         };
         match self.last_time_ns.replace(time_ns) {
             None => self.capture.packets.iter_mut().for_each(|untimed| untimed.time_ns = time_ns),
@@ -238,4 +251,9 @@ impl Builder {
             Datagram::Waiting(early) => early.push(index),
         }
     }
+}
+
+/// Dividing as floats would round twice.
+fn nearest_seconds(ns: i128) -> f64 {
+    format!("{ns}e-9").parse().unwrap_or(f64::NAN)
 }

@@ -48,6 +48,8 @@ pub struct Capture {
     /// The server name in each TLS ClientHello.
     pub tls_names: Notes,
     pub comments: Notes,
+    /// Packets that claim a time before 1970 or after 2116, and the seconds that they claim.
+    pub impossible_times: Vec<(u32, f64)>,
     /// Set if the packets came from Wireshark's CSV export, which has no bytes and few fields.
     pub export: Option<Export>,
     pub conversations: Conversations,

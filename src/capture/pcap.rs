@@ -99,7 +99,7 @@ impl Layout {
         let time_ns =
             i64::from(raw.ts_sec) * 1_000_000_000 + i64::from(raw.ts_frac) * self.ns_per_tick;
         builder.add(&Record {
-            time_ns: Some(time_ns),
+            time_ns: Some(time_ns.into()),
             offset: offset + header_len as u64,
             wire_len: raw.orig_len,
             link_type: self.link_type,

@@ -86,7 +86,7 @@ impl PcapNg {
         let bytes = rest.get(..word(3) as usize)?;
         let options = rest.get(bytes.len().next_multiple_of(4)..).unwrap_or_default();
         Some(Record {
-            time_ns: interface.time_ns(u64::from(word(1)) << 32 | u64::from(word(2))),
+            time_ns: Some(interface.time_ns(u64::from(word(1)) << 32 | u64::from(word(2)))),
             offset: at + head.len() as u64,
             wire_len: word(4),
             link_type: interface.link_type,
@@ -128,15 +128,13 @@ impl Interface {
         })
     }
 
-    /// `None` before 1970 or after 2116: differences between such times could overflow.
-    fn time_ns(&self, ticks: u64) -> Option<i64> {
+    fn time_ns(&self, ticks: u64) -> i128 {
         let since_offset = match self.ticks_per_second {
-            1_000_000 => ticks.checked_mul(1000)?,
-            1_000_000_000 => ticks,
-            other => (u128::from(ticks) * 1_000_000_000 / other).try_into().ok()?,
+            1_000_000 => u128::from(ticks) * 1000,
+            1_000_000_000 => ticks.into(),
+            other => u128::from(ticks) * 1_000_000_000 / other,
         };
-        let offset_ns = self.offset_seconds.checked_mul(1_000_000_000)?;
-        offset_ns.checked_add_unsigned(since_offset).filter(|time| (0..1 << 62).contains(time))
+        i128::from(self.offset_seconds) * 1_000_000_000 + since_offset as i128
     }
 }
 

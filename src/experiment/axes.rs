@@ -162,7 +162,7 @@ impl Run<'_> {
             };
             pause().await;
             let scored = recipe.features.into_iter().zip(merits).map(|(feature, merit)| {
-                ((merit + 1e-3) * looks(&feature.column, &rows), feature.column)
+                ((merit + 0.02) * looks(&feature.column, &rows), feature.column)
             });
             let mut scored: Vec<(f64, Column)> = scored.collect();
             scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -177,6 +177,7 @@ fn looks(column: &Column, rows: &[u32]) -> f64 {
     let mut keys: Vec<u64> = column.usable_in(rows).into_iter().map(sort_key).collect();
     let present = keys.len() as f64 / rows.len() as f64;
     keys.sort_unstable();
-    keys.dedup();
-    present.powi(4) * (keys.len() as f64 / 60.0).min(1.0)
+    let share = |ties: &[u64]| ties.len() as f64 / keys.len() as f64;
+    let chance_of_a_tie: f64 = keys.chunk_by(|a, b| a == b).map(|ties| share(ties).powi(2)).sum();
+    present.powi(10) * (1.0 - chance_of_a_tie).powi(16)
 }

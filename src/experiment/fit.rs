@@ -118,6 +118,7 @@ impl Run<'_> {
     /// On at most `max_rows` of the training rows.
     pub async fn fit_on_sample(&self, columns: &[Column], max_rows: usize) -> Result<Fit> {
         let job = self.job().await?;
+        self.check_label(&job).await?;
         let prepared = self.prepared(&job, columns, max_rows).await?;
         let values = |settings: &[&crate::settings::Setting]| {
             settings.iter().map(|setting| self.settings.get(setting)).collect::<Vec<_>>().join(" ")
@@ -213,20 +214,29 @@ impl Run<'_> {
         if job.task == Task::Clustering {
             return Ok((Target::None, Transform::IDENTITY));
         }
-        if let Some(name) = &labelled.number {
-            refuse!(
-                "{} tells classes apart, and {name} is a number. Cut it into bands under Data, or choose a regression.",
-                job.model.label
-            );
-        }
         let codes: Vec<u32> = rows.iter().map(|&row| labelled.codes[row as usize]).collect();
         if codes.iter().all(|&code| code == codes[0]) {
             refuse!(
-                "{} needs two classes to tell apart, and there is one. Drop a second file, label the rows under Data, or choose a clustering.",
-                job.model.label
+                "All the training rows are of one class, {}. Add data, or choose another split.",
+                labelled.class_name(codes[0])
             );
         }
         Ok((Target::Classes(codes, labelled.classes.len()), Transform::IDENTITY))
+    }
+
+    async fn check_label(&self, job: &Job) -> Result<()> {
+        let (labelled, model) = (self.labelled().await?, job.model.label);
+        match &labelled.number {
+            _ if job.task != Task::Classification => Ok(()),
+            Some(name) => refuse!(
+                "{model} tells classes apart, and {name} is a number. Cut it into bands under Data, or choose a regression."
+            ),
+            None if labelled.classes.len() < 2 => refuse!(
+                "{model} needs two classes to tell apart, and there is one. \
+                 Drop a second file, label the rows under Data, or choose a clustering."
+            ),
+            None => Ok(()),
+        }
     }
 
     pub async fn predictions(&self, fit: &Fit, part: Part) -> Result<Rc<Predictions>> {

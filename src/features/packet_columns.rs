@@ -31,10 +31,7 @@ macro_rules! packet_columns {
 
 pub const COLUMNS: &[PacketColumn] = packet_columns! {
     number, Identifier, Code, "Its place in the file, as Wireshark numbers it." => |_, rows| by_index(rows, |index| Some(index + 1));
-    time, Clock, Clock, "When it was captured." => |c, rows| {
-        let time = |p: &Packet| if p.has(Marks::TIME) { p.time_ns } else { NO_TIME };
-        Values::Times(rows.iter().map(|&index| time(c.packet(index))).collect())
-    };
+    time, Clock, Clock, "When it was captured." => times;
     length, Feature, Bytes, "Bytes on the wire, headers included." => |c, rows| field(c, rows, Marks::empty(), |p| p.wire_len);
     captured, Identifier, Bytes, "Bytes that the file holds of it." => |c, rows| field(c, rows, Marks::empty(), |p| p.captured_len);
     src_ip, Address, Plain, "The sender's address." => |c, rows| addresses(c, rows.iter().map(|&index| c.packet(index).src));
@@ -77,7 +74,10 @@ pub const COLUMNS: &[PacketColumn] = packet_columns! {
         let answers = |index| Some(c.dns_message(index)?.answers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "));
         Values::Texts(rows.iter().map(|&index| answers(index).filter(|text| !text.is_empty())).collect())
     };
-    tls_name, Address, Plain, "The server name in a TLS ClientHello." => |c, rows| notes(Some(&c.tls_names), rows);
+    tls_name, Address, Plain, "The server name in a TLS ClientHello." => |c, rows| {
+        // As in Wireshark, a hello that is sent again is not read again.
+        notes(Some(&c.tls_names), rows).blanked(|row| c.packet(rows[row]).has(Marks::RESENT))
+    };
     comment, Label, Plain, "Its comment in the pcapng file." => |c, rows| notes(Some(&c.comments), rows);
     info, Text, Plain, "Wireshark's summary, from a CSV export." => |c, rows| notes(c.export.as_ref().map(|export| &export.info), rows);
 };
@@ -96,6 +96,7 @@ impl PacketColumn {
             Column::new(self.name, values).role(self.role).unit(self.unit).help(self.help);
         match self.name {
             "gap" => Column { bounds: (0.0, f64::MAX), ..column }.measures(Measures::TIMES),
+            "time" => Column { bounds: (0.0, 2f64.powi(62) / 1e9), ..column },
             "length" | "payload" => column.measures(Measures::SIZES),
             _ => {
                 let is_mixed = parts
@@ -146,6 +147,25 @@ pub fn field(
     by_index(rows, |index| {
         Some(capture.packet(index)).filter(|packet| packet.has(marks)).map(&value)
     })
+}
+
+/// An impossible time does not fit in nanoseconds, so a file with one gets plain seconds.
+fn times(capture: &Capture, rows: &[u32]) -> Values {
+    let time = |packet: &Packet| if packet.has(Marks::TIME) { packet.time_ns } else { NO_TIME };
+    let times = Values::Times(rows.iter().map(|&index| time(capture.packet(index))).collect());
+    let impossible = &capture.impossible_times;
+    if impossible.is_empty() {
+        return times;
+    }
+    let claimed = |index: &u32| {
+        impossible.binary_search_by_key(index, |entry| entry.0).map(|at| impossible[at].1)
+    };
+    Values::Numbers(
+        rows.iter()
+            .enumerate()
+            .map(|(row, index)| claimed(index).unwrap_or(times.number(row)))
+            .collect(),
+    )
 }
 
 fn gaps(capture: &Capture, rows: &[u32]) -> Values {

@@ -28,8 +28,9 @@ impl LogScale {
         }
         let mut positive: Vec<f64> = values.iter().copied().filter(|&value| value > 0.0).collect();
         let small = quantile(&mut positive, 0.02);
-        (all.max() > 20.0 * small)
-            .then(|| Self { knee: libm::pow(10.0, libm::log10(small).floor()) })
+        // Without zeros to make room for, a lower knee brings it closer to a plain logarithm.
+        let power = libm::log10(small).floor() - if all.min() > 0.0 { 1.0 } else { 0.0 };
+        (all.max() > 20.0 * small).then(|| Self { knee: libm::pow(10.0, power) })
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Scene;
 use crate::base::stats::Moments;
 use crate::base::words::count;
-use crate::base::{Pace, Result};
+use crate::base::{Pace, Result, Unit};
 use crate::experiment::catalog::Stage;
 use crate::table::import::Type;
 use crate::table::{Column, Role, Values};
@@ -79,6 +79,9 @@ async fn describe(family: &[Column], pace: &mut Pace) -> Line {
             "value",
         ),
         None if numbers.count() == 0.0 => String::new(),
+        None if first.unit == Unit::Clock => {
+            format!("over {}", Unit::Seconds.format(numbers.max() - numbers.min()))
+        }
         None if numbers.min() == numbers.max() => {
             format!("always {}", first.unit.format(numbers.min()))
         }

@@ -149,8 +149,12 @@ impl Axis {
                 };
                 date_and_time(crate::table::import::times::from_seconds(value), layout)
             }
-            Unit::Seconds if step >= 3600.0 => format!("{} h", Unit::Plain.format(value / 3600.0)),
-            Unit::Seconds if step >= 120.0 => format!("{} min", Unit::Plain.format(value / 60.0)),
+            Unit::Seconds if (3600.0..172_800.0).contains(&step) => {
+                format!("{} h", Unit::Plain.format(value / 3600.0))
+            }
+            Unit::Seconds if (120.0..3600.0).contains(&step) => {
+                format!("{} min", Unit::Plain.format(value / 60.0))
+            }
             unit if step > 0.0 => {
                 unit.format_to(value, (libm::log10(value.abs() / step + 1.0) as i32 + 2).max(3))
             }

@@ -5,7 +5,7 @@ use crate::base::words::{count, thousands};
 use crate::experiment::view::TREE_ROOT;
 use crate::learn::tree::Tree;
 
-const SLOT_WIDTH: f32 = 46.0;
+const SLOT_WIDTH: f32 = 42.0;
 const LEVEL_HEIGHT: f32 = 34.0;
 const CARD_HEIGHT: f32 = 30.0;
 
@@ -208,7 +208,7 @@ impl Drawing<'_> {
         }
         let (x, y) = placed.at;
         let lower = Text::new((x, y + 7.0), second).small().within(width);
-        self.figure.add(Text::new((x, y - 6.0), first).small().within(width));
+        self.figure.add(Text::new((x, y - 6.0), first).small().squeezed(width - 2.0));
         self.figure.add(match placed.is_open {
             true => lower.bold(),
             false if is_folded => lower.paint(Ink::Accent).bold(),

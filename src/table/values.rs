@@ -176,8 +176,8 @@ impl Values {
         }
     }
 
-    /// The parts, one after another. A part without values is that many missing ones. Parts of
-    /// different types become text.
+    /// The parts, one after another. A part without values is that many missing ones. Times beside
+    /// numbers become seconds, and anything beside text becomes text.
     pub fn concat(parts: &[(Option<&Self>, usize)]) -> Self {
         fn join<T: Copy>(
             parts: &[(Option<&Values>, usize)],
@@ -198,18 +198,32 @@ impl Values {
             join(parts, f64::NAN, |v| if let Self::Numbers(n) = v { Some(n) } else { None });
         let times =
             || join(parts, NO_TIME, |v| if let Self::Times(t) = v { Some(t) } else { None });
-        numbers.map(Self::Numbers).or_else(|| times().map(Self::Times)).unwrap_or_else(|| {
-            let (mut codes, mut dictionary) = (Vec::new(), Dictionary::default());
-            for &(values, len) in parts {
-                match values {
-                    Some(values) => {
-                        codes.extend(values.to_texts().map(NONE, |t| dictionary.code(t)))
+        let seconds = || {
+            let number = |&(values, len): &(Option<&Self>, usize)| {
+                (0..len)
+                    .map(move |row| values.map_or(f64::NAN, |values| values.number(row)))
+                    .collect::<Vec<_>>()
+            };
+            let has_text =
+                parts.iter().filter_map(|part| part.0).any(|values| values.as_texts().is_some());
+            (!has_text).then(|| Self::Numbers(parts.iter().flat_map(number).collect()))
+        };
+        numbers
+            .map(Self::Numbers)
+            .or_else(|| times().map(Self::Times))
+            .or_else(seconds)
+            .unwrap_or_else(|| {
+                let (mut codes, mut dictionary) = (Vec::new(), Dictionary::default());
+                for &(values, len) in parts {
+                    match values {
+                        Some(values) => {
+                            codes.extend(values.to_texts().map(NONE, |t| dictionary.code(t)))
+                        }
+                        None => codes.resize(codes.len() + len, NONE),
                     }
-                    None => codes.resize(codes.len() + len, NONE),
                 }
-            }
-            Self::Texts(Texts { codes, dictionary: Rc::new(dictionary) })
-        })
+                Self::Texts(Texts { codes, dictionary: Rc::new(dictionary) })
+            })
     }
 
     #[inline]

@@ -35,8 +35,11 @@ export async function serveSite(folder = DIST) {
   const server = await listen(async (request, response) => {
     const { pathname } = new URL(request.url, "http://127.0.0.1");
     const name = pathname.slice(SUB_PATH.length) || "index.html";
-    const body = pathname.startsWith(SUB_PATH) && (await readFile(join(folder, name)).catch(() => null));
-    response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
+    const body =
+      pathname.startsWith(SUB_PATH) && (await readFile(join(folder, name)).catch(() => null));
+    response.writeHead(body ? 200 : 404, {
+      "Content-Type": TYPES[extname(name)] ?? "application/octet-stream",
+    });
     response.end(body || "");
   });
   return { ...server, url: server.url + SUB_PATH };

@@ -56,6 +56,16 @@ fn each_interface_has_its_own_link_type_and_clock() {
 }
 
 #[test]
+fn an_impossible_time_is_shown_as_it_is_and_never_used() {
+    let packets =
+        [1_000_000, u64::MAX, 3_000_000].map(|ticks| enhanced(0, ticks, &udp(A, B, 1), &[]));
+    let lab = Lab::one([section(), interface(RAW, &[]), packets.concat()].concat());
+    assert_eq!(numbers(&lab.table("rows=packets"), "time"), [1.0, u64::MAX as f64 / 1e6, 3.0]);
+    assert_eq!(numbers(&lab.table(""), "duration"), [2.0]);
+    assert_says(&lab.notices(""), &["1 packet with an impossible time"]);
+}
+
+#[test]
 fn every_link_layer_gives_the_same_flow() {
     let snap = [0xaa, 0xaa, 3, 0, 0, 0, 8, 0];
     let wifi = [&[0x88, 1][..], &[0; 24], &snap].concat();
@@ -230,14 +240,7 @@ fn the_sample_reads_as_it_does_in_tshark() {
     let table =
         Lab::open([project("public/samples/apps/browsing-3.pcap.gz")]).table("rows=packets");
     for name in &expected.names[..15] {
-        // tshark does not dissect a hello for a second time when it is resent.
-        let is_compared = |row: &usize| {
-            name != "tls_name" || table.column("retransmission").unwrap().usable(*row as u32) == 0.0
-        };
-        let (own, theirs) = (texts(&table, name), expected.column(name));
-        (0..theirs.len())
-            .filter(is_compared)
-            .for_each(|row| assert_eq!(own[row], theirs[row], "{name} of packet {}", row + 1));
+        assert!(texts(&table, name) == expected.column(name), "{name}");
     }
     // Karn's rule drops some round trips that tshark times, but every one that is kept must agree.
     let timed = numbers(&table, "rtt")
@@ -275,7 +278,15 @@ fn every_public_capture_agrees_with_tshark_cell_by_cell() {
             for (row, (own, theirs)) in
                 texts(&table, column).iter().zip(expected.column(column)).enumerate()
             {
-                assert_eq!(own, theirs, "{column} of packet {} in {name}", row + 1);
+                // A file with times that are millennia away has them as floats.
+                let is_same_float = column == "time"
+                    && name.starts_with("ng-sll")
+                    && (own.parse::<f64>().unwrap() - theirs.parse::<f64>().unwrap()).abs() < 1e-6;
+                assert!(
+                    own == theirs || is_same_float,
+                    "{column} of packet {} in {name}: {own}, not {theirs}",
+                    row + 1
+                );
             }
         }
         compared += 1;

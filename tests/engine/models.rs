@@ -232,7 +232,9 @@ fn kmeans_from_its_own_starts_is_as_good_on_average() {
 #[test]
 fn hierarchies_merge_at_scipys_heights() {
     each("hierarchies", |case, expected, what| {
-        let own = block_on(hierarchical::fit(&training(case, false), &settings(expected))).unwrap();
+        let mut training = training(case, false);
+        training.x.column_mut(3).assign(&ndarray::Array1::from(flat(&expected["fourth_column"])));
+        let own = block_on(hierarchical::fit(&training, &settings(expected))).unwrap();
         assert_close(
             own.merges.iter().map(|merge| merge.height),
             flat(&expected["heights"]),

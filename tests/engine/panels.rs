@@ -252,8 +252,7 @@ fn a_histogram_counts_every_row_once() {
             .collect();
         rows.sort_unstable();
         assert!(rows.into_iter().eq(0..lab.table("").row_count() as u32), "{column}");
-        assert!(histogram.overlay.iter().any(
-            |mark| matches!(mark, Mark::Line { paint, .. } if paint.ink == Series::Class(0).into())
+        assert!(histogram.marks.iter().any(|mark| matches!(mark, Mark::Polygon { paint, .. } if paint.ink == Series::Class(0).into())
         ));
     }
 }

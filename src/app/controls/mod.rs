@@ -5,8 +5,12 @@ mod number;
 pub mod stepper;
 
 use leptos::prelude::*;
+use pcaplab::experiment::scores::Scores;
+use pcaplab::learn::hierarchical::DISTANCE_THRESHOLD;
+use pcaplab::learn::kmeans::N_CLUSTERS;
 use pcaplab::settings::{Choice, Kind, Setting};
 
+use crate::answers::{content, scorecard};
 use crate::state::State;
 
 /// A choice among no more than this many short options is shown whole.
@@ -43,6 +47,9 @@ pub fn Controls(
 pub fn control(setting: &'static Setting) -> AnyView {
     let value = State::get().value(setting);
     match setting.kind {
+        Kind::Number(range) if setting.key == N_CLUSTERS.key => {
+            view! { <number::Number setting range value=cluster_count(value) /> }.into_any()
+        }
         Kind::Number(range) => view! { <number::Number setting range value /> }.into_any(),
         Kind::Switch => view! { <Switch setting /> }.into_any(),
         Kind::Text => view! { <TextField setting /> }.into_any(),
@@ -59,6 +66,17 @@ pub fn control(setting: &'static Setting) -> AnyView {
             view! { <Select setting value options=options(choices) /> }.into_any()
         }
     }
+}
+
+/// Under a cut by height, the count is whatever that cut leaves.
+fn cluster_count(chosen: Memo<String>) -> Signal<String> {
+    let (state, latest) = (State::get(), scorecard());
+    Signal::derive(move || match content(latest).as_deref().map(|card| &card.scores) {
+        Some(Scores::Clusters(scores)) if state.settings.read().is_set(&DISTANCE_THRESHOLD) => {
+            scores.sizes.len().to_string()
+        }
+        _ => chosen.get(),
+    })
 }
 
 pub fn options(choices: &[Choice]) -> Vec<(String, String)> {

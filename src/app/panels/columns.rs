@@ -91,12 +91,12 @@ fn Row(name: String, line: Memo<Option<Line>>) -> impl IntoView {
     });
     view! {
         <tr class:aside=move || !is_seen()>
-            <th scope="row"><label class="switch"><input type="checkbox" prop:checked=is_seen on:change=flip />{name.get_value()}</label></th>
+            <th scope="row"><label class="switch" data-help=read(|line| line.help.clone())><input type="checkbox" prop:checked=is_seen on:change=flip />{name.get_value()}</label></th>
             <td>{editor(&COLUMN_TYPE, Type::CHOICES, read(|line| line.kind.choice().key.into()))}</td>
             <td>{editor(&COLUMN_ROLE, Role::CHOICES, read(|line| line.role.choice().key.into()))}</td>
             <td>{read(|line| if line.columns > 1 { count(line.columns, "column") } else { line.range.clone() })}</td>
             <td>{faults}</td>
-            <td class="meaning">{read(|line| line.help.clone())}" "<em>{read(|line| line.left_out.as_ref().map(|why| format!("Left out: {why}")).unwrap_or_default())}</em></td>
+            <td class="meaning">{read(|line| line.left_out.as_ref().map_or(line.help.clone(), |why| format!("Left out. {why}")))}</td>
         </tr>
     }
 }

@@ -113,24 +113,27 @@ impl Timeline {
             proposed_offset: 0.0,
             traffic,
         };
-        timeline.propose().await;
+        timeline.propose(!is_times_of_day(clock)).await;
         Ok(timeline)
     }
 
     /// Picks the zone that puts most entries inside the capture and on bursts; of equals, the
     /// nearest to UTC.
-    async fn propose(&mut self) {
-        // A day more each way covers a time of day that belongs to the date before or after.
-        let steps = 38 * 3600 / ZONE_STEP_SECONDS;
-        let mut best = 0;
-        for step in (0..=steps).flat_map(|step| [step, -step]) {
-            let offset = (step * ZONE_STEP_SECONDS) as f64;
-            let (inside, on_bursts) = self.fit(offset);
+    async fn propose(&mut self, has_dates: bool) {
+        let zones = (0..=14 * 3600 / ZONE_STEP_SECONDS)
+            .flat_map(|step| [step, -step])
+            .map(|step| step * ZONE_STEP_SECONDS);
+        // Where the clock is, it may be the day before or after the capture's.
+        let days: &[i64] = if has_dates { &[0] } else { &[0, 1, -1] };
+        let (mut best, mut best_day) = (0, 0);
+        for (zone, &day) in zones.flat_map(|zone| days.iter().map(move |day| (zone, day))) {
+            let (inside, on_bursts) = self.fit((zone - day * 86_400) as f64);
             if inside + on_bursts > best {
-                (best, self.proposed_offset) = (inside + on_bursts, offset);
+                (best, best_day, self.proposed_offset) = (inside + on_bursts, day, zone as f64);
             }
             pause().await;
         }
+        self.times_ns.iter_mut().for_each(|time| *time += best_day * DAY_NS);
     }
 
     /// How many entries lie inside the capture, and how many on a burst of traffic.
@@ -209,6 +212,10 @@ impl Timeline {
     }
 }
 
+fn is_times_of_day(clock: &Column) -> bool {
+    matches!(&*clock.values, Values::Times(times) if times.iter().all(|&time| time < 2 * DAY_NS))
+}
+
 /// Seconds count from the first packet, and times of day fall on its date.
 fn anchored(clock: &Column, start_ns: i64) -> Vec<i64> {
     let Values::Times(times) = &*clock.values else {
@@ -219,7 +226,7 @@ fn anchored(clock: &Column, start_ns: i64) -> Vec<i64> {
             )
             .collect();
     };
-    if times.iter().any(|&time| time >= 2 * DAY_NS) {
+    if !is_times_of_day(clock) {
         return times.clone();
     }
     let (mut midnight_ns, mut previous) = (start_ns - start_ns.rem_euclid(DAY_NS), i64::MIN / 2);

@@ -37,7 +37,8 @@ pub const MIN_SAMPLES_LEAF: Setting = Setting::number(
     Range::whole(1, 1_000_000).log_slider(1.0, 200.0),
 )
 .help("The fewest training rows that a leaf may hold.")
-.default("1");
+.default("1")
+.folded();
 
 pub const MODEL: Model = Model {
     key: "tree",

@@ -12,6 +12,8 @@ use crate::plot::{Area, Axis, Chart, Figure, Ink, LegendEntry, Mark, Paint, Size
 use crate::refuse;
 use crate::table::Column;
 
+const MOST_OVERLAID: usize = 3;
+
 /// A column's usable values, ascending, for each entry of the class legend.
 struct Sorted(Vec<Vec<f64>>);
 
@@ -83,8 +85,9 @@ impl Distribution {
             )
         });
         format!(
-            "The distribution of {}. Medians: {}.",
+            "The distribution of {}{}. Medians: {}.",
             self.column.name,
+            if self.x.log.is_some() { ", on a log axis" } else { "" },
             medians.collect::<Vec<_>>().join("; ")
         )
     }
@@ -127,15 +130,21 @@ pub async fn histogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let counts = |values: &[f64]| -> Vec<usize> {
         edges.windows(2).map(|bin| below(values, bin[1]) - below(values, bin[0])).collect()
     };
-    // Classes of very different sizes can only be compared by shares.
-    let as_shares = data.classes().count() > 1;
-    let heights = |values: &[f64]| -> Vec<f64> {
-        counts(values)
+    // A few classes are compared by shares, since their sizes differ. More would hide each other.
+    let as_shares = (2..=MOST_OVERLAID).contains(&data.classes().count());
+    let (mut layers, mut floor) = (Vec::new(), vec![0.0; edges.len() - 1]);
+    for (entry, values) in data.classes() {
+        let whole = if as_shares { values.len() as f64 } else { 1.0 };
+        let heights: Vec<f64> = counts(values)
             .iter()
-            .map(|&rows| rows as f64 / if as_shares { values.len() as f64 } else { 1.0 })
-            .collect()
-    };
-    let tallest = data.classes().flat_map(|(_, values)| heights(values));
+            .zip(&floor)
+            .map(|(&rows, floor)| floor + rows as f64 / whole)
+            .collect();
+        let below =
+            if as_shares { floor.clone() } else { std::mem::replace(&mut floor, heights.clone()) };
+        layers.push((entry.series, below, heights));
+    }
+    let tallest = layers.iter().flat_map(|layer| layer.2.iter().copied());
     let y = if as_shares {
         Axis::from_zero("Share of the class", Unit::Share, tallest)
     } else {
@@ -145,27 +154,20 @@ pub async fn histogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let frame = chart.frame.clone();
     let place = |x: f64, y: f64| frame.area.hold(frame.place(x, y));
 
-    for (entry, values) in data.classes() {
-        let steps = edges
+    let steps = |heights: &[f64]| -> Vec<_> {
+        edges
             .windows(2)
-            .zip(heights(values))
-            .flat_map(|(bin, height)| [place(bin[0], height), place(bin[1], height)]);
-        let points: Vec<_> = [place(edges[0], 0.0)]
-            .into_iter()
-            .chain(steps)
-            .chain([place(edges[edges.len() - 1], 0.0)])
-            .collect();
-        let strength = if data.legend.len() > 6 {
-            0.08
-        } else if as_shares {
-            0.18
-        } else {
-            0.5
-        };
+            .zip(heights)
+            .flat_map(|(bin, &height)| [place(bin[0], height), place(bin[1], height)])
+            .collect()
+    };
+    for (series, below, heights) in &layers {
+        let points: Vec<_> =
+            steps(heights).into_iter().chain(steps(below).into_iter().rev()).collect();
+        chart.figure.overlay.extend(as_shares.then(|| Mark::line(steps(heights), *series, 1.5)));
         chart
             .figure
-            .add(Mark::Polygon { points: points.clone(), paint: entry.series.at(strength) });
-        chart.figure.overlay.push(Mark::line(points, entry.series, 1.5));
+            .add(Mark::Polygon { points, paint: series.at(if as_shares { 0.2 } else { 0.85 }) });
     }
     let by_class: Vec<(&LegendEntry, Vec<usize>)> =
         data.classes().map(|(entry, values)| (entry, counts(values))).collect();

@@ -1,6 +1,7 @@
 //! Traffic over time, with a timeline's labels drawn over it.
 
 use super::Scene;
+use crate::base::stats::Moments;
 use crate::base::words::{capitalised, count};
 use crate::base::{Pace, Result, Unit};
 use crate::experiment::data::Files;
@@ -53,6 +54,11 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     if ends.clone().all(f64::is_nan) {
         refuse!("These rows have no times.");
     }
+    let last = last_before_silence(ends.clone());
+    let (later, ends) = (
+        ends.clone().step_by(2).filter(|&start| start > last).count(),
+        ends.filter(|&time| time <= last),
+    );
     let timeline = if matches!(scene.labelled.method, Method::Timeline(_)) {
         Some(scene.run.timeline().await?)
     } else {
@@ -81,8 +87,9 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             .filter(|_| timeline.is_none());
         let (rates, is_selected) = (&mut rates[series.unwrap_or(0)], scene.is_selected(row));
         let mut add = |time_ns: i64, amount: f64| {
-            let bin =
-                (((clock.seconds(origin.file, time_ns) - start) / width) as usize).min(bins - 1);
+            let seconds = clock.seconds(origin.file, time_ns);
+            let amount = if seconds <= last { amount } else { 0.0 };
+            let bin = (((seconds - start) / width) as usize).min(bins - 1);
             rates[bin] += amount / width;
             selected[bin] += if is_selected { amount / width } else { 0.0 };
         };
@@ -167,6 +174,9 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         Unit::Seconds.format(width),
         scene.nouns()
     );
+    if later > 0 {
+        caption += &format!(" Not drawn: {} after a long silence.", count(later, scene.noun()));
+    }
     if let Some(timeline) = timeline {
         add_labels(scene, &timeline, &legend, &mut chart);
         caption = format!(
@@ -181,6 +191,21 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         frame.y.unit.format(peak)
     );
     Ok(chart.figure.described("Traffic over time", caption, summary))
+}
+
+/// The last time worth drawing. A few stragglers after a silence that takes up nearly the whole
+/// span would squeeze everything else into one bin.
+fn last_before_silence(times: impl Iterator<Item = f64> + Clone) -> f64 {
+    let all: Moments = times.clone().filter(|time| !time.is_nan()).collect();
+    let (early, late) =
+        (all.min() + 0.02 * (all.max() - all.min()), all.max() - 0.02 * (all.max() - all.min()));
+    let before: Moments = times.clone().filter(|&time| time <= early).collect();
+    let is_silent = times.clone().all(|time| !(early < time && time < late));
+    if is_silent && before.count() > 0.8 * all.count() && before.max() > before.min() {
+        before.max()
+    } else {
+        all.max()
+    }
 }
 
 /// States as bands, events as pins, and numbers as a line, on a ribbon that can be dragged.

@@ -6,8 +6,8 @@ use super::times;
 use crate::base::Unit;
 use crate::table::{Column, NO_TIME, Role, Table, Texts, Values, plain_name};
 
-const LABEL_NAMES: [&str; 9] =
-    ["label", "class", "target", "labels", "category", "attack_cat", "attack", "app", "y"];
+const LABEL_NAMES: [&str; 8] =
+    ["label", "class", "target", "labels", "category", "attack_cat", "attack", "app"];
 /// More distinct texts than this are not one-hot encoded unless asked for.
 const MAX_CATEGORIES: usize = 200;
 
