@@ -25,7 +25,7 @@ pub fn ask<T: TryFrom<Answer> + Send + Sync + 'static>(
         set_latest.set(answer.map(|answer| T::try_from(answer).ok().map(Arc::new)).transpose());
     });
     let question = Memo::new(move |_| {
-        let query = query().filter(|_| !state.files.read().is_empty())?;
+        let query = query().filter(|_| state.has_data())?;
         let selection = if matches!(query, Query::Overview | Query::Scores | Query::Columns) {
             None
         } else {

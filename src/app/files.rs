@@ -104,7 +104,7 @@ pub fn watch(state: State) {
     });
     state.connection.expect_questions();
     Effect::new(move || {
-        if !state.is_busy() && !state.files.read().is_empty() {
+        if !state.is_busy() && state.has_data() {
             state.library.last_good.set_value((state.settings.get_untracked(), 0));
         }
     });

@@ -87,6 +87,6 @@ pub fn Tooltip() -> impl IntoView {
 
 /// A word that explains itself.
 #[component]
-pub fn Term(help: &'static str, children: Children) -> impl IntoView {
+pub fn Term(#[prop(into)] help: String, children: Children) -> impl IntoView {
     view! { <span class="term" tabindex="0" data-help=help>{children()}</span> }
 }

@@ -34,7 +34,7 @@ fn App() -> impl IntoView {
     files::watch(state);
     provide_context(answers::Shared::new(state));
     let is_embedded = Memo::new(move |_| state.settings.read().is_on(&EMBED));
-    let has_data = Memo::new(move |_| !state.files.read().is_empty());
+    let has_data = Memo::new(move |_| state.has_data());
 
     view! {
         <div class="app" class:embedded=is_embedded>

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 use pcaplab::experiment::catalog::SAMPLE;
+use pcaplab::settings::{Choice, Choices};
 use pcaplab::source::samples::{SAMPLES, Sample};
+use pcaplab::source::toys::Toy;
 
 use crate::files::FilePicker;
 use crate::state::State;
@@ -20,6 +22,7 @@ pub fn Start() -> impl IntoView {
             </button>
         }
     };
+    let toy = move |toy: &'static Choice| view! { <button on:click=move |_| state.set(SAMPLE.key, toy.key)>{toy.label}</button> };
     view! {
         <div class="start" class:waiting=move || state.library.is_loading()>
             <h1>"See what a model learns from network traffic"</h1>
@@ -40,6 +43,7 @@ pub fn Start() -> impl IntoView {
             </section>
             <h2 class="or">"No capture at hand?"</h2>
             <div class="samples">{SAMPLES.iter().map(card).collect_view()}</div>
+            <p class="toys">"Or play with made-up points:"{Toy::CHOICES.iter().map(toy).collect_view()}</p>
         </div>
     }
 }

@@ -4,6 +4,7 @@ use gloo::events::EventListener;
 use leptos::prelude::*;
 use pcaplab::base::Notice;
 use pcaplab::experiment::catalog::{self, Stage};
+use pcaplab::experiment::data::toy;
 use pcaplab::experiment::scores::TEST;
 use pcaplab::experiment::view::{PAGE, SHOW, TREE_ROOT};
 use pcaplab::experiment::{Experiment, FileId};
@@ -52,6 +53,11 @@ impl State {
         Experiment { files: self.files.get(), settings: self.settings.get() }
     }
 
+    /// Whether there are files, or a toy that needs none.
+    pub fn has_data(self) -> bool {
+        !self.files.read().is_empty() || toy(&self.settings.read()).is_some()
+    }
+
     pub fn is_busy(self) -> bool {
         self.connection.is_busy() || self.library.is_loading()
     }
@@ -89,6 +95,7 @@ impl State {
         if key == MODEL.key || key == PAGE.key {
             settings.reset(&SHOW);
         }
+        catalog::clear_outdated(&mut settings, key);
         if key != TREE_ROOT.key {
             settings.reset(&TREE_ROOT);
         }

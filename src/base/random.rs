@@ -3,6 +3,7 @@ use rand_pcg::Pcg32;
 
 /// The one source of chance. Its draws have a fixed width, so a seed means the same natively and in
 /// wasm. Links store seeds: what is drawn here must never change.
+#[derive(Clone)]
 pub struct Random(Pcg32);
 
 impl Random {
@@ -23,6 +24,16 @@ impl Random {
     /// Uniform in `[0, 1)`.
     pub fn fraction(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// Standard normal, by Box and Muller's method.
+    pub fn normal(&mut self) -> f64 {
+        (-2.0 * libm::log(1.0 - self.fraction())).sqrt()
+            * libm::cos(std::f64::consts::TAU * self.fraction())
+    }
+
+    pub fn fill(&mut self, bytes: &mut [u8]) {
+        self.0.fill_bytes(bytes);
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

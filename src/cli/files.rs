@@ -45,8 +45,11 @@ impl File for OnDisk {
 pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Result<Vec<FileId>> {
     let mut sources = Vec::new();
     match (Sample::find(settings.get(&SAMPLE)), paths.is_empty()) {
+        (None, true) if settings.is_set(&SAMPLE) => {}
         (None, true) => refuse!("Name at least one file, or use --set sample=apps."),
-        (Some(_), false) => refuse!("Use either files or a sample, not both."),
+        (_, false) if settings.is_set(&SAMPLE) => {
+            refuse!("Use either files or a sample, not both.")
+        }
         (Some(sample), true) => {
             for file in sample.files() {
                 let bytes = SAMPLES.get_file(&file.path).map_or(&[][..], |found| found.contents());
@@ -54,7 +57,7 @@ pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Re
                 sources.push(source.with_class(Some(file.class)));
             }
         }
-        (None, false) => {
+        (_, false) => {
             let names: Vec<_> =
                 paths.iter().map(|path| path.file_name().unwrap_or(path.as_os_str())).collect();
             for (path, name) in paths.iter().zip(&names) {

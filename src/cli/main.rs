@@ -10,6 +10,7 @@ use clap::{Args, Parser};
 use futures_lite::future::block_on;
 use pcaplab::base::words::count;
 use pcaplab::base::{Problem, Result};
+use pcaplab::experiment::labels::PREDICT_FILE;
 use pcaplab::experiment::{Engine, Experiment, Run, catalog};
 use pcaplab::settings::Settings;
 use pcaplab::table::export::write_csv;
@@ -51,8 +52,12 @@ async fn execute(command: Command) -> Result<()> {
     let written = match &command {
         Command::Table(input) => {
             let run = start(&engine, input).await?;
-            let table = run.table().await?;
-            write_csv(&table, &run.labelled().await?.dataset.all_rows(), out).await
+            let table = if run.settings.is_set(&PREDICT_FILE) {
+                run.predicted_table().await?
+            } else {
+                run.table().await?
+            };
+            write_csv(&table, &Vec::from_iter(0..table.row_count() as u32), out).await
         }
         Command::Run(input) => {
             let run = start(&engine, input).await?;

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::stats::ratio;
 use crate::base::{NONE, Pace};
+use crate::learn::distances::between;
 
 /// The mean silhouette, from condensed pairwise distances. Rows in cluster `NONE` are left out.
 /// It is NaN unless there are at least two clusters, and fewer than rows.
@@ -43,6 +44,30 @@ pub async fn silhouette(distances: &[f64], clusters: &[u32]) -> f64 {
         .map(of_row)
         .sum::<f64>()
         / scored
+}
+
+/// Venna and Kaski's measure, for five neighbours, from the condensed distances among `rows` rows
+/// before and after a projection. NaN for ten rows or fewer.
+pub async fn trustworthiness(before: &[f64], after: &[f64], rows: usize) -> f64 {
+    const NEIGHBOURS: usize = 5;
+    if rows <= 2 * NEIGHBOURS {
+        return f64::NAN;
+    }
+    let (mut penalty, mut pace) = (0, Pace::default());
+    for row in 0..rows {
+        let others = || (0..rows).filter(|&other| other != row);
+        let mut near: Vec<(f64, usize)> =
+            others().map(|other| (between(after, rows, row, other), other)).collect();
+        near.select_nth_unstable_by(NEIGHBOURS, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let distances: Vec<f64> = others().map(|other| between(before, rows, row, other)).collect();
+        for limit in near[..NEIGHBOURS].iter().map(|&(_, other)| between(before, rows, row, other))
+        {
+            penalty += (distances.iter().filter(|&&distance| distance < limit).count() + 1)
+                .saturating_sub(NEIGHBOURS);
+        }
+        pace.spend(rows * 20).await;
+    }
+    1.0 - 2.0 * penalty as f64 / (rows * NEIGHBOURS * (2 * rows - 3 * NEIGHBOURS - 1)) as f64
 }
 
 /// How well clusters line up with classes that the clustering never saw.

@@ -43,13 +43,28 @@ pub const TEST_SHARE: Setting = Setting::number("test_share", "Test", SHARES)
     .help("The share of rows put away for one last, honest score.")
     .default("0.2")
     .folded();
-pub const SETTINGS: &[&Setting] = &[&SPLIT, &SPLIT_SEED, &VALIDATION_SHARE, &TEST_SHARE];
+pub const FOLDS: Setting = Setting::number("folds", "Folds", Range::whole(2, 50).slider(2.0, 10.0))
+    .help("Cross-validation divides all but the test rows into this many parts, and validates on each in turn. By time, each is trained on the rows before it.")
+    .default("5");
+pub const FOLD: Setting =
+    Setting::number("fold", "Fold", Range::whole(1, 50).or_unset("the usual split"))
+        .help("Validates on this fold of the cross-validation.");
+pub const TRAIN_SHARE: Setting = Setting::number(
+    "train_share",
+    "Training rows used",
+    Range::real(0.001, 1.0).slider(0.05, 1.0).of(Unit::Share),
+)
+.help("Learns from only this share of each class's training rows.")
+.default("1")
+.folded();
+pub const SETTINGS: &[&Setting] =
+    &[&SPLIT, &SPLIT_SEED, &VALIDATION_SHARE, &TEST_SHARE, &TRAIN_SHARE, &FOLDS, &FOLD];
 
 const FEWEST_GROUPS: usize = 5;
 const BLOCKS_PER_FILE: usize = 10;
 
 pub struct Split {
-    /// `None` for a row without a label.
+    /// `None` for a row that has no label, or is not used.
     pub of_row: Vec<Option<Part>>,
     rows: [Vec<u32>; 3],
     /// The classes that were split in blocks of time, although connections were asked for.
@@ -66,14 +81,62 @@ impl Split {
         let (validation, test) = (settings.number(&VALIDATION_SHARE), settings.number(&TEST_SHARE));
         let shares = [1.0 - validation - test, validation, test];
         let (sides, by_blocks) = deal(origins, classes, &shares, settings).await;
-        let of_row: Vec<_> = sides
+        let mut of_row: Vec<_> = sides
             .into_iter()
             .map(|side| [Part::Training, Part::Validation, Part::Test].get(side as usize).copied())
             .collect();
+        if let Some(fold) = settings.optional_number(&FOLD) {
+            refold(origins, classes, &mut of_row, fold as u32, settings).await;
+        }
+        thin_training(classes, &mut of_row, settings);
         let rows = [Part::Training, Part::Validation, Part::Test].map(|part| {
             (0..).zip(&of_row).filter(|(_, own)| **own == Some(part)).map(|(row, _)| row).collect()
         });
         Self { of_row, rows, by_blocks }
+    }
+}
+
+/// Deals all but the test rows into folds, by the same method as the split.
+async fn refold(
+    origins: &[Origin],
+    classes: &[u32],
+    parts: &mut [Option<Part>],
+    fold: u32,
+    settings: &Settings,
+) {
+    let method: Method = settings.choice(&SPLIT);
+    let settings =
+        settings.with(&SPLIT, if method == Method::None { "random" } else { settings.get(&SPLIT) });
+    // By time there is one more part, before the first fold, that only ever trains.
+    let (count, own) = if method == Method::Time {
+        (settings.whole(&FOLDS) + 1, fold)
+    } else {
+        (settings.whole(&FOLDS), fold - 1)
+    };
+    let classes: Vec<u32> = classes
+        .iter()
+        .zip(&*parts)
+        .map(|(&class, part)| if *part == Some(Part::Test) { NONE } else { class })
+        .collect();
+    let (folds, _) = deal(origins, &classes, &vec![1.0 / count as f64; count], &settings).await;
+    for (part, fold) in parts.iter_mut().zip(folds).filter(|(_, fold)| *fold != NONE) {
+        *part = match fold {
+            _ if fold == own => Some(Part::Validation),
+            _ if fold > own && method == Method::Time => None,
+            _ => Some(Part::Training),
+        };
+    }
+}
+
+/// A larger share keeps all the rows of a smaller one.
+fn thin_training(classes: &[u32], parts: &mut [Option<Part>], settings: &Settings) {
+    let share = settings.number(&TRAIN_SHARE);
+    for (class, mut rows) in if share < 1.0 { rows_by_class(classes, false) } else { Vec::new() } {
+        rows.retain(|&row| parts[row as usize] == Some(Part::Training));
+        Random::stream(settings.number(&SPLIT_SEED) as u64, class.into()).shuffle(&mut rows);
+        rows.iter()
+            .skip((rows.len() as f64 * share).ceil() as usize)
+            .for_each(|&row| parts[row as usize] = None);
     }
 }
 

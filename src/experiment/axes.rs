@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use super::catalog::Stage;
+use super::reduce::{INPUTS, Inputs};
 use super::{Run, Weigh};
 use crate::base::stats::{correlation, sort_key};
 use crate::base::{NONE, Random, Result, pause};
 use crate::evaluate::split::Part;
 use crate::learn::tree::{self, MAX_DEPTH};
-use crate::learn::{LogScale, Target, Training};
+use crate::learn::{Fitted, LogScale, Target, Training};
 use crate::refuse;
-use crate::settings::{Setting, Settings};
+use crate::settings::{Setting, Settings, UNSET};
 use crate::table::{Column, Values};
 
 use super::recipe::{Preparation, Recipe};
@@ -23,9 +24,9 @@ crate::choices! {
 }
 
 pub const X: Setting = Setting::text("x", "Across")
-    .help("The column on the horizontal axis. Unset, a telling one is picked.");
+    .help("The column on the horizontal axis, or a projection such as pc1, code1 or tsne1. Unset, a telling one is picked.");
 pub const Y: Setting = Setting::text("y", "Up")
-    .help("The column on the vertical axis. Unset, a telling one is picked.");
+    .help("The column on the vertical axis. Unset, a telling one is picked. With none, a classifier's probability is drawn instead.");
 pub const BOUNDARY: Setting = Setting::one_of::<Boundary>("boundary", "Picture").help(
     "A page has room for two features. The picture shows either the model refitted on those two, or a slice through the full model with the others held still.",
 );
@@ -79,14 +80,22 @@ impl Run<'_> {
     }
 
     async fn axes_with(&self, predicted: Option<&Column>) -> Result<Axes> {
-        let table = self.table().await?;
         let target = predicted.map(|column| column.name.as_str());
-        let chosen = |setting| {
-            let column = table.find(self.settings.text(setting)?)?;
-            (column.is_numeric() && Some(column.name.as_str()) != target).then(|| column.clone())
+        let chosen = async |setting| -> Result<Option<Column>> {
+            let Some(name) = self.settings.text(setting) else { return Ok(None) };
+            Ok(self
+                .column(name)
+                .await?
+                .filter(|column| column.is_numeric() && Some(column.name.as_str()) != target))
         };
-        let (x, y) = (chosen(&X), predicted.cloned().or_else(|| chosen(&Y)));
-        let ranked = self.telling_columns(predicted).await?;
+        let (x, y) = (
+            chosen(&X).await?,
+            if predicted.is_some() { predicted.cloned() } else { chosen(&Y).await? },
+        );
+        let ranked = match self.settings.choice(&INPUTS) {
+            Inputs::Pca | Inputs::Autoencoder => Rc::new(Box::pin(self.input_columns()).await?),
+            _ => self.telling_columns(predicted).await?,
+        };
         let other_than = |taken: &Option<Column>| {
             ranked
                 .iter()
@@ -98,7 +107,9 @@ impl Run<'_> {
         else {
             refuse!("There is no numeric feature that varies, so there is nothing to draw on.");
         };
-        let y = y.or_else(|| other_than(&Some(x.clone()))).filter(|y| y.name != x.name);
+        let y = y
+            .or_else(|| other_than(&Some(x.clone())))
+            .filter(|y| y.name != x.name && (target.is_some() || self.settings.get(&Y) != UNSET));
         Ok(Axes { x, y, y_is_target: target.is_some() })
     }
 
@@ -111,9 +122,13 @@ impl Run<'_> {
         let compute = async {
             Ok(LogScale::if_heavy_tailed(&column.usable_in(&self.training_rows(&job).await?)))
         };
-        self.cached(Stage::Columns, &format!("log {:?} {}", job.task, column.name), compute)
-            .await
-            .map(|scale| *scale)
+        self.cached(
+            Stage::Columns,
+            &format!("log {} {}", self.training_key(&job), column.identity()),
+            compute,
+        )
+        .await
+        .map(|scale| *scale)
     }
 
     /// The numeric features, most telling first.
@@ -127,9 +142,12 @@ impl Run<'_> {
             let (labelled, split) = (self.labelled().await?, self.split().await?);
             let rows = Random::new(0).sample(split.rows(Part::Training), ROWS_LOOKED_AT);
             let rows = if rows.len() < 5 { labelled.dataset.all_rows() } else { rows };
-            let recipe =
-                Recipe::fit(&candidates, &rows, Preparation { log: true, standardise: false })
-                    .await;
+            let recipe = Recipe::fit(
+                &candidates,
+                &rows,
+                Preparation { log: true, standardise: false, keep_constants: false },
+            )
+            .await;
             let x = recipe.matrix(&rows).await?;
             let codes: Vec<u32> = rows.iter().map(|&row| labelled.codes[row as usize]).collect();
             let merits: Vec<f64> = if let Some(target) = target {
@@ -146,11 +164,11 @@ impl Run<'_> {
                 && !codes.contains(&NONE)
                 && codes.iter().any(|&code| code != codes[0])
             {
-                let training = Training {
-                    x: x.into_shared(),
-                    target: Target::Classes(codes, labelled.classes.len()),
-                };
-                tree::fit(&training, &Settings::default().with(&MAX_DEPTH, 4)).await?.importances()
+                let training = Training::new(x, Target::Classes(codes, labelled.classes.len()));
+                tree::fit(&training, &Settings::default().with(&MAX_DEPTH, 4))
+                    .await?
+                    .importances()
+                    .unwrap_or_default()
             } else {
                 let usual = |name: &str| {
                     USUAL
@@ -165,7 +183,9 @@ impl Run<'_> {
                 ((merit + 0.02) * looks(&feature.column, &rows), feature.column)
             });
             let mut scored: Vec<(f64, Column)> = scored.collect();
-            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            if scored.len() > 2 {
+                scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+            }
             Ok(scored.into_iter().map(|(_, column)| column).collect())
         };
         self.cached(Stage::Columns, &key, compute).await

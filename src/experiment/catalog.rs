@@ -1,11 +1,14 @@
 //! Every setting, and the stage of the pipeline that it belongs to.
 
-use super::{axes, data, inputs, labels, scores, view};
+use super::{
+    anomalies, axes, data, fit, inputs, job, labels, reduce, scores, trial, variants, view,
+};
 use crate::evaluate::split;
 use crate::features;
-use crate::learn::{MODEL, MODELS, Model};
-use crate::settings::{Choice, Kind, Setting, Settings};
+use crate::learn::{MODEL, MODELS, Model, SEED, STEP, kmeans};
+use crate::settings::{Choice, Choices, Kind, Setting, Settings};
 use crate::source::samples::SAMPLES;
+use crate::source::toys::{self, Toy};
 use crate::table::import;
 
 /// In the order of the pipeline. A stage depends on its own settings and on all earlier ones.
@@ -22,31 +25,50 @@ pub enum Stage {
     View,
 }
 
-const SAMPLE_CHOICES: [Choice; SAMPLES.len() + 1] = {
-    let mut choices = [Choice { key: "", label: "None" }; SAMPLES.len() + 1];
+const SAMPLE_CHOICES: [Choice; 1 + SAMPLES.len() + Toy::CHOICES.len()] = {
+    let mut choices = [Choice { key: "", label: "None" }; 1 + SAMPLES.len() + Toy::CHOICES.len()];
     let mut index = 0;
-    while index < SAMPLES.len() {
-        choices[index + 1] = Choice { key: SAMPLES[index].key, label: SAMPLES[index].title };
+    while index + 1 < choices.len() {
+        choices[index + 1] = match index.checked_sub(SAMPLES.len()) {
+            None => Choice { key: SAMPLES[index].key, label: SAMPLES[index].title },
+            Some(toy) => Toy::CHOICES[toy],
+        };
         index += 1;
     }
     choices
 };
 
 pub const SAMPLE: Setting = Setting::new("sample", "Sample", Kind::OneOf(&SAMPLE_CHOICES))
-    .help("Captures that come with Pcaplab, in place of files.");
+    .help("Captures that come with Pcaplab, or made-up points, in place of files.");
 
 /// The settings of no model in particular.
 pub const GENERAL: &[(Stage, &[&Setting])] = &[
+    (Stage::Import, &[&SAMPLE]),
+    (Stage::Import, toys::SETTINGS),
     (Stage::Import, import::SETTINGS),
     (Stage::Rows, features::SETTINGS),
     (Stage::Shape, data::SETTINGS),
     (Stage::Labels, labels::SETTINGS),
     (Stage::Split, split::SETTINGS),
     (Stage::Columns, inputs::COLUMN_SETTINGS),
+    (
+        Stage::Fit,
+        &[
+            &MODEL,
+            &job::TARGET,
+            &reduce::INPUTS,
+            &reduce::SELECT,
+            &reduce::SELECTED,
+            &fit::CLASS_WEIGHT,
+        ],
+    ),
     (Stage::Fit, inputs::SETTINGS),
-    (Stage::Fit, &[&MODEL]),
+    (Stage::Fit, anomalies::NORMAL_SETTINGS),
+    (Stage::Fit, &[&anomalies::CUTOFF, &scores::THRESHOLD, &scores::POSITIVE]),
     (Stage::View, axes::SETTINGS),
-    (Stage::View, &[&scores::TEST, &SAMPLE]),
+    (Stage::View, &[&scores::TEST]),
+    (Stage::View, variants::SETTINGS),
+    (Stage::View, trial::SETTINGS),
     (Stage::View, view::SETTINGS),
 ];
 
@@ -75,6 +97,26 @@ pub fn set(settings: &mut Settings, key: &str, value: &str) -> Result<(), String
     match find(settings, key) {
         Some(setting) => settings.set_key(setting, key, value),
         None => Err(format!("{}: there is no such setting.", crate::base::words::shorten(key, 40))),
+    }
+}
+
+/// Clears what no longer means the same once `key` has changed.
+pub fn clear_outdated(settings: &mut Settings, key: &str) {
+    if key == MODEL.key {
+        let all = || MODELS.iter().flat_map(|model| model.all_settings());
+        let is_ambiguous = |own: &&Setting| {
+            all().any(|other| other.key == own.key && other.default != own.default)
+        };
+        all().filter(is_ambiguous).chain([&STEP]).for_each(|setting| settings.reset(setting));
+    }
+    if [MODEL.key, SEED.key, kmeans::INIT.key].contains(&key) {
+        settings.reset(&kmeans::CENTRE);
+    }
+    if key == SAMPLE.key {
+        settings.reset(&toys::POINT);
+    }
+    if stage_of(key) < Stage::View && key != anomalies::CUTOFF.key {
+        settings.reset(&anomalies::CUTOFF);
     }
 }
 

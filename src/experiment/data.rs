@@ -3,15 +3,16 @@
 use std::hash::Hasher;
 use std::rc::Rc;
 
-use super::catalog::Stage;
+use super::catalog::{SAMPLE, Stage};
 use super::labels::{self, Method};
 use super::{Run, Weigh};
 use crate::base::words::list;
 use crate::base::{NONE, Notice, Problem, Result};
 use crate::features::{self, FILTER, Input, ROWS, RowFields, RowKind};
 use crate::refuse;
-use crate::settings::{Setting, Settings};
+use crate::settings::{Choices, Setting, Settings};
 use crate::source::Source;
+use crate::source::toys::Toy;
 use crate::table::filter::{self, Matches};
 use crate::table::import::{self, Imported, Type};
 use crate::table::{
@@ -79,7 +80,11 @@ impl Run<'_> {
         let compute = async {
             let is_overruled = import::SETTINGS.iter().any(|setting| self.settings.is_set(setting));
             let mut sources = Vec::new();
-            for &id in &self.files {
+            if let Some(toy) = toy(&self.settings) {
+                let points = toy.table(&self.settings);
+                sources.push((0, Rc::new(Source::made_up(self.settings.get(&SAMPLE), points))));
+            }
+            for &id in self.files.iter().filter(|_| toy(&self.settings).is_none()) {
                 let Some(mut source) = self.engine.sources.borrow().get(&id).cloned() else {
                     continue;
                 };
@@ -158,6 +163,11 @@ impl Run<'_> {
     }
 }
 
+/// The made-up sample that is in use, if any.
+pub fn toy(settings: &Settings) -> Option<Toy> {
+    Toy::from_key(settings.get(&SAMPLE))
+}
+
 async fn keep_matching(
     files: &Files,
     dataset: &Dataset,
@@ -170,13 +180,12 @@ async fn keep_matching(
     let matched = files.matching(dataset, text, place).await?;
     let (kept, _) = dataset.keep(&matched.rows, features::rows::FILTERED_OUT).await;
     if kept.is_empty() {
-        refuse!("No {} passes {place}. Loosen it.", dataset.noun);
+        refuse!("No {} passes {place}, {text}. Loosen it.", dataset.noun);
     }
     Ok(kept)
 }
 
 fn retype(dataset: &mut Dataset, settings: &Settings) {
-    use crate::settings::Choices;
     let mut unknown = Vec::new();
     for (index, name) in settings.indexed(&COLUMN_NAME) {
         let Some(position) = dataset.table.position(name) else {
@@ -212,7 +221,12 @@ async fn stack(files: &Files, settings: &Settings) -> Result<Dataset> {
         tables[0].columns.len(),
         8.0,
     )?;
-    let table = import::stack(&tables);
+    let mut table = import::stack(&tables);
+    for column in table.columns.iter_mut().filter(|column| column.role != Role::Uneven) {
+        if let Some(role) = features::nprint::role_of(&column.name) {
+            (column.role, column.unit) = (role, crate::base::Unit::Plain);
+        }
+    }
     let clock = table.columns.iter().find(|column| matches!(*column.values, Values::Times(_)));
     let connections = connections(&table);
     let files_of_rows =
@@ -226,7 +240,7 @@ async fn stack(files: &Files, settings: &Settings) -> Result<Dataset> {
         Origin { file, packets: 0..0, time_ns, end_ns: time_ns, group: Some(group) }
     };
     let mut dataset = Dataset {
-        noun: "row",
+        noun: if toy(settings).is_some() { "point" } else { "row" },
         origins: Rc::new(files_of_rows.enumerate().map(origin).collect()),
         accounts: tables.iter().map(|table| Account::new(table.row_count())).collect(),
         has_connections: connections.is_some(),

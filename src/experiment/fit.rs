@@ -1,20 +1,40 @@
 //! Fits the model, and predicts with it.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use ndarray::{ArcArray2, Array2};
+use ndarray::{ArcArray2, Array2, ArrayView1};
 
 use super::catalog::Stage;
-use super::inputs::{INPUTS, Inputs, Job, LOG, SCALE, usable_rows};
+use super::inputs::{LOG, SCALE};
+use super::job::Job;
 use super::recipe::{Preparation, Recipe};
 use super::{Run, Weigh};
 use crate::base::stats::argmax;
 use crate::base::words::{count, plural};
 use crate::base::{Random, Result};
+use crate::evaluate::Ranking;
 use crate::evaluate::split::Part;
+use crate::learn::kmeans::CENTRE;
 use crate::learn::{Fitted, Target, Task, Training, Transform, stack};
 use crate::refuse;
+use crate::settings::Setting;
 use crate::table::Column;
+
+crate::choices! {
+    ClassWeight {
+        Equal = "none", "Each row";
+        Balanced = "balanced", "Each class";
+    }
+}
+
+pub const CLASS_WEIGHT: Setting =
+    Setting::one_of::<ClassWeight>("class_weight", "Equal weight for")
+        .help("Giving each class the same weight makes a model care about rare ones.")
+        .folded();
+
+/// A slow model is scored on a sample of rows that takes about this many operations.
+const SCORING_BUDGET: u64 = 2_000_000_000;
 
 /// The training rows as a model sees them.
 pub struct Prepared {
@@ -37,6 +57,15 @@ pub struct Fit {
     pub target_transform: Transform,
     /// Equal for two fits of one run's table if they are the same model.
     pub key: String,
+    /// The time spent learning, which grows as a model is trained further.
+    pub seconds: Rc<Cell<f64>>,
+}
+
+/// A model's outputs for some rows.
+pub struct Predictions {
+    pub rows: Vec<u32>,
+    pub outputs: Array2<f64>,
+    pub seconds: f64,
 }
 
 impl Weigh for Prepared {
@@ -51,11 +80,8 @@ impl Weigh for Fit {
     }
 }
 
-/// A model's outputs for some rows.
-pub struct Predictions {
-    pub rows: Vec<u32>,
-    pub outputs: Array2<f64>,
-}
+/// A readout shares nearly everything with its model.
+impl Weigh for Rc<dyn Fitted> {}
 
 impl Weigh for Predictions {
     fn bytes(&self) -> usize {
@@ -63,17 +89,36 @@ impl Weigh for Predictions {
     }
 }
 
+/// A class that is answered whenever its probability reaches a threshold, and never otherwise.
+pub type Decision = Option<(u32, f64)>;
+
 impl Predictions {
-    /// Each row with its likeliest class; of equals, the first.
-    pub fn classes(&self) -> impl Iterator<Item = (u32, u32)> {
-        let best = |outputs: ndarray::ArrayView1<f64>| {
-            argmax(outputs.as_slice().unwrap_or_default()) as u32
+    /// Each row with its class. Without a decision that is the likeliest; of equals, the first.
+    pub fn classes(&self, decision: Decision) -> impl Iterator<Item = (u32, u32)> {
+        let answer = move |outputs: ArrayView1<f64>| match (
+            decision,
+            outputs.as_slice().unwrap_or_default(),
+        ) {
+            (None, outputs) => argmax(outputs) as u32,
+            (Some((class, threshold)), outputs) if outputs[class as usize] >= threshold => class,
+            (Some((class, _)), outputs) => argmax(
+                &(0..)
+                    .zip(outputs)
+                    .map(|(own, &chance)| if own == class { -1.0 } else { chance })
+                    .collect::<Vec<_>>(),
+            ) as u32,
         };
-        self.rows.iter().copied().zip(self.outputs.outer_iter().map(best))
+        self.rows.iter().copied().zip(self.outputs.outer_iter().map(answer))
     }
 
-    /// Each row with its predicted number, on the model's scale.
-    pub fn numbers(&self) -> impl Iterator<Item = (u32, f64)> {
+    /// How well the probability of `class` ranks its rows, given every row's class.
+    pub fn ranking(&self, class: u32, classes: &[u32]) -> Ranking {
+        let chances = self.outputs.outer_iter().map(|chances| chances[class as usize]);
+        Ranking::new(chances.zip(self.rows.iter().map(|&row| classes[row as usize] == class)))
+    }
+
+    /// Each row with its one output: a number on the model's scale, or an anomaly score.
+    pub fn numbers(&self) -> impl Iterator<Item = (u32, f64)> + Clone {
         self.rows.iter().copied().zip(self.outputs.iter().copied())
     }
 }
@@ -87,76 +132,70 @@ impl Fit {
     pub async fn predict(&self, rows: &[u32]) -> Result<Predictions> {
         let mut parts = Vec::new();
         for rows in rows.chunks(4096) {
-            parts.push(self.model.predict_paced(self.recipe().matrix(rows).await?.view()).await);
+            let x = self.recipe().matrix(rows).await?;
+            parts.push(match self.job.task {
+                Task::Anomaly => self.model.strangeness_paced(x.view()).await,
+                _ => self.model.predict_paced(x.view()).await,
+            });
         }
-        Ok(Predictions { rows: rows.to_vec(), outputs: stack(&parts) })
+        Ok(Predictions { rows: rows.to_vec(), outputs: stack(&parts), seconds: 0.0 })
+    }
+
+    /// As many of `rows` as it can predict in a few seconds, divided by `thrift`.
+    pub fn affordable(&self, rows: &[u32], thrift: u64) -> Vec<u32> {
+        let limit = SCORING_BUDGET / thrift / self.model.cost().max(1) as u64;
+        Random::new(0).sample(rows, limit.clamp(1000, u32::MAX.into()) as usize)
     }
 }
 
 impl Run<'_> {
     /// The experiment's model: the one that is scored.
     pub async fn fit(&self) -> Result<Fit> {
-        self.fit_on(&self.input_columns().await?).await
-    }
-
-    pub async fn input_columns(&self) -> Result<Vec<Column>> {
-        Ok(match self.settings.choice(&INPUTS) {
-            Inputs::Axes => self.axes().await?.inputs(),
-            Inputs::All => self.usage().await?.used().cloned().collect(),
-        })
+        self.fit_on(&self.input_columns().await?, usize::MAX).await
     }
 
     /// The same model, fitted on just what the picture's axes show.
     pub async fn fit_on_axes(&self) -> Result<Fit> {
-        self.fit_on(&self.axes().await?.inputs()).await
-    }
-
-    pub async fn fit_on(&self, columns: &[Column]) -> Result<Fit> {
-        self.fit_on_sample(columns, usize::MAX).await
+        self.fit_on(&self.axes().await?.inputs(), usize::MAX).await
     }
 
     /// On at most `max_rows` of the training rows.
-    pub async fn fit_on_sample(&self, columns: &[Column], max_rows: usize) -> Result<Fit> {
+    pub async fn fit_on(&self, columns: &[Column], max_rows: usize) -> Result<Fit> {
         let job = self.job().await?;
         self.check_label(&job).await?;
         let prepared = self.prepared(&job, columns, max_rows).await?;
-        let values = |settings: &[&crate::settings::Setting]| {
-            settings.iter().map(|setting| self.settings.get(setting)).collect::<Vec<_>>().join(" ")
-        };
         let key = format!(
-            "{} {:?} {} on {}",
+            "{} {} {} on {}",
             job.model.key,
-            job.task,
-            values(job.model.settings),
+            self.values(job.model.settings),
+            self.settings.get(&CLASS_WEIGHT),
             prepared.key
         );
         let compute = async {
-            let (target, target_transform) = self.target(&job, &prepared.rows).await?;
-            let model =
-                (job.model.fit)(Training { x: prepared.x.clone(), target }, self.settings.clone())
-                    .await?;
+            let (training, target_transform) = self.training(&job, &prepared).await?;
+            let (model, seconds) =
+                self.engine.timed((job.model.fit)(training, self.settings.clone())).await;
+            let (job, prepared, seconds) =
+                (job.clone(), prepared.clone(), Rc::new(Cell::new(seconds)));
             Ok(Fit {
-                job: job.clone(),
-                prepared: prepared.clone(),
-                model: model.into(),
+                job,
+                prepared,
+                model: model?.into(),
                 target_transform,
                 key: key.clone(),
+                seconds,
             })
         };
-        let mut fit = Fit::clone(&*self.cached(Stage::Columns, &key, compute).await?);
-        if let Some(model) = fit.model.read_out(&self.settings) {
-            (fit.model, fit.key) =
-                (model.into(), format!("{} of {key}", values(job.model.readout)));
-        }
-        Ok(fit)
-    }
-
-    /// The rows that a job learns from. Clustering uses no labels, so it holds nothing back.
-    pub async fn training_rows(&self, job: &Job) -> Result<Vec<u32>> {
-        Ok(match job.task {
-            Task::Clustering => self.labelled().await?.dataset.all_rows(),
-            _ => usable_rows(job, self.split().await?.rows(Part::Training)),
-        })
+        let fit = self.cached(Stage::Columns, &key, compute).await?;
+        let key = format!("{} of {key}", self.values(job.model.readout));
+        let read_out = async {
+            let ((), seconds) = self.engine.timed(fit.model.advance(&self.settings)).await;
+            fit.seconds.set(fit.seconds.get() + seconds);
+            Ok(fit.model.read_out(&self.settings).map_or(fit.model.clone(), Rc::from))
+        };
+        let model =
+            Rc::clone(&*self.cached::<Rc<dyn Fitted>>(Stage::Columns, &key, read_out).await?);
+        Ok(Fit { model, key, ..Fit::clone(&fit) })
     }
 
     async fn prepared(
@@ -168,28 +207,25 @@ impl Run<'_> {
         let max_rows = max_rows.min(job.model.max_rows).min(self.labelled().await?.dataset.len());
         let [log, standardise] =
             [&LOG, &SCALE].map(|setting| job.model.needs_scaling && self.settings.is_on(setting));
-        let preparation = Preparation { log, standardise };
-        let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
-        let target = job.target.as_ref().map(|column| &column.name);
+        // What never varies in normal rows may be just what gives an anomaly away.
+        let preparation =
+            Preparation { log, standardise, keep_constants: job.task == Task::Anomaly };
+        let names: Vec<String> = columns.iter().map(Column::identity).collect();
         let key =
-            format!("{preparation:?} {:?} {target:?} {max_rows} {}", job.task, names.join(","));
+            format!("{preparation:?} {} {max_rows} {}", self.training_key(job), names.join(","));
         let compute = async {
-            let noun = self.labelled().await?.dataset.noun;
-            let all = self.training_rows(job).await?;
+            let (noun, all) = (self.labelled().await?.dataset.noun, self.training_rows(job).await?);
             if all.len() < 2 {
                 refuse!(
                     "There is only {} to learn from. Add a longer capture, or make each packet a row.",
                     count(all.len(), noun)
                 );
             }
-            if columns.is_empty() {
-                refuse!("No column is a feature. Switch one on, under Features.");
-            }
             let rows = Random::new(0).sample(&all, max_rows);
             let recipe = Recipe::fit(columns, &rows, preparation).await;
             if recipe.features.is_empty() {
                 refuse!(
-                    "All the training {} are alike in the features that the model sees. Choose others.",
+                    "All the training {} are alike in what the model sees. Choose other features, or another rule.",
                     plural(noun)
                 );
             }
@@ -199,49 +235,72 @@ impl Run<'_> {
         self.cached(Stage::Columns, &format!("prepared {key}"), compute).await
     }
 
-    pub async fn target(&self, job: &Job, rows: &[u32]) -> Result<(Target, Transform)> {
-        let labelled = self.labelled().await?;
+    /// What a model learns from, and what was done to a number to predict.
+    pub async fn training(&self, job: &Job, prepared: &Prepared) -> Result<(Training, Transform)> {
+        let (labelled, rows) = (self.labelled().await?, &prepared.rows);
+        let mut training = Training {
+            starts: self.starts(&prepared.recipe),
+            ..Training::new(prepared.x.clone(), Target::None)
+        };
+        let mut transform = Transform::IDENTITY;
         if let Some(column) = &job.target {
-            let log = job.model.needs_scaling && self.settings.is_on(&LOG);
-            let transform = Transform::fit(&mut column.usable_in(rows), 0, log, false);
-            return Ok((
-                Target::Numbers(
-                    rows.iter().map(|&row| transform.apply(column.usable(row))).collect(),
-                ),
-                transform,
-            ));
-        }
-        if job.task == Task::Clustering {
-            return Ok((Target::None, Transform::IDENTITY));
-        }
-        let codes: Vec<u32> = rows.iter().map(|&row| labelled.codes[row as usize]).collect();
-        if codes.iter().all(|&code| code == codes[0]) {
-            refuse!(
-                "All the training rows are of one class, {}. Add data, or choose another split.",
-                labelled.class_name(codes[0])
+            transform = Transform::fit(
+                &mut column.usable_in(rows),
+                0,
+                job.model.needs_scaling && self.settings.is_on(&LOG),
+                false,
             );
+            training.target = Target::Numbers(
+                rows.iter().map(|&row| transform.apply(column.usable(row))).collect(),
+            );
+        } else if job.task == Task::Classification {
+            let codes: Vec<u32> = rows.iter().map(|&row| labelled.codes[row as usize]).collect();
+            let sizes = labelled.class_counts(rows.iter().copied());
+            let present = sizes.iter().filter(|&&size| size > 0).count();
+            if present < 2 {
+                refuse!(
+                    "All the training rows are of one class, {}. Add data, or choose another split.",
+                    labelled.class_name(codes[0])
+                );
+            }
+            if self.settings.choice::<ClassWeight>(&CLASS_WEIGHT) == ClassWeight::Balanced {
+                training.weights = codes
+                    .iter()
+                    .map(|&code| rows.len() as f64 / present as f64 / sizes[code as usize] as f64)
+                    .collect();
+            }
+            training.target = Target::Classes(codes, labelled.classes.len());
         }
-        Ok((Target::Classes(codes, labelled.classes.len()), Transform::IDENTITY))
+        Ok((training, transform))
     }
 
-    async fn check_label(&self, job: &Job) -> Result<()> {
-        let (labelled, model) = (self.labelled().await?, job.model.label);
-        match &labelled.number {
-            _ if job.task != Task::Classification => Ok(()),
-            Some(name) => refuse!(
-                "{model} tells classes apart, and {name} is a number. Cut it into bands under Data, or choose a regression."
-            ),
-            None if labelled.classes.len() < 2 => refuse!(
-                "{model} needs two classes to tell apart, and there is one. \
-                 Drop a second file, label the rows under Data, or choose a clustering."
-            ),
-            None => Ok(()),
-        }
+    /// The centres that were dragged, in the features that the model has.
+    fn starts(&self, recipe: &Recipe) -> Vec<(usize, usize, f64)> {
+        let parts = self
+            .settings
+            .indexed(&CENTRE)
+            .into_iter()
+            .flat_map(|(centre, text)| text.split(',').map(move |part| (centre, part)));
+        let start = |(centre, part): (usize, &str)| {
+            let (name, value) = part.rsplit_once('=')?;
+            let (feature, value) = (
+                recipe.position(name)?,
+                value.parse().ok().filter(|value: &f64| value.is_finite())?,
+            );
+            Some((centre, feature, recipe.features[feature].transform.apply(value)))
+        };
+        parts.filter_map(start).collect()
     }
 
     pub async fn predictions(&self, fit: &Fit, part: Part) -> Result<Rc<Predictions>> {
-        let compute =
-            async { fit.predict(&usable_rows(&fit.job, self.split().await?.rows(part))).await };
+        let compute = async {
+            let rows = match part {
+                Part::Training => fit.affordable(&fit.prepared.rows, 10),
+                _ => fit.affordable(&fit.job.usable_rows(self.split().await?.rows(part)), 1),
+            };
+            let (predictions, seconds) = self.engine.timed(fit.predict(&rows)).await;
+            Ok(Predictions { seconds, ..predictions? })
+        };
         self.cached(Stage::Columns, &format!("predictions {part:?} {}", fit.key), compute).await
     }
 }

@@ -1,4 +1,4 @@
-//! Decides what a model is asked to do, and which columns it may see.
+//! Splits the rows, finishes the table, and decides which of its columns models may see.
 
 use std::rc::Rc;
 
@@ -8,17 +8,8 @@ use super::{Run, Weigh};
 use crate::base::words::list;
 use crate::base::{Pace, Result};
 use crate::evaluate::split::{Method, Part, SPLIT, Split};
-use crate::learn::{MODEL, Model, Task, kmeans, linear, tree};
-use crate::refuse;
 use crate::settings::{Choices, Range, Setting, Settings};
 use crate::table::{Column, Role, Table, Texts, word_counts};
-
-crate::choices! {
-    Inputs {
-        All = "all", "All features";
-        Axes = "axes", "Only the axes";
-    }
-}
 
 pub const WORDS: Setting = Setting::text("words", "Count the words of")
     .help("A text column whose words become features. Automatic does that where there is nothing else to learn from.")
@@ -33,10 +24,6 @@ pub const USE: Setting = Setting::text("use", "Switched on")
     .help("Columns that models see although they would be left out, separated by commas. A * stands for any ending.");
 pub const DROP: Setting = Setting::text("drop", "Switched off")
     .help("Columns that models do not see. drop=*&use=length leaves only length.");
-pub const TARGET: Setting = Setting::text("target", "Predict")
-    .help("The numeric column that a regression predicts. Unset, it is the label if that is a number, or else the bytes.");
-pub const INPUTS: Setting = Setting::one_of::<Inputs>("inputs", "The model sees")
-    .help("With only the axes, the picture shows the whole model and nothing is hidden.");
 pub const LOG: Setting = Setting::switch("log", "Logs of heavy tails")
     .help("Columns that span several powers of ten get log axes. Every model but a tree is then fitted on their logs.")
     .default("1");
@@ -44,18 +31,7 @@ pub const SCALE: Setting = Setting::switch("scale", "Standardise")
     .help("Gives every feature mean 0 and spread 1 on the training rows, so that bytes do not drown out seconds.")
     .default("1")
     .folded();
-pub const SETTINGS: &[&Setting] = &[&USE, &DROP, &TARGET, &INPUTS, &LOG, &SCALE];
-
-const USUAL_TARGETS: [&str; 4] = ["bytes", "num_bytes", "length", "src_bytes"];
-
-/// What is to be learnt, and by what.
-#[derive(Clone)]
-pub struct Job {
-    pub model: &'static Model,
-    pub task: Task,
-    /// The column that a regression predicts.
-    pub target: Option<Column>,
-}
+pub const SETTINGS: &[&Setting] = &[&USE, &DROP, &LOG, &SCALE];
 
 /// The finished table, and for each column why models do not see it.
 pub struct Usage {
@@ -100,12 +76,17 @@ impl Run<'_> {
     /// How the rows were split, in a sentence.
     pub async fn describe_split(&self) -> Result<String> {
         let (labelled, split) = (self.labelled().await?, self.split().await?);
-        let noun = crate::base::words::plural(labelled.dataset.noun);
         let by_blocks: Vec<&str> =
             split.by_blocks.iter().map(|&class| labelled.class_name(class)).collect();
-        let grouped = match labelled.dataset.has_connections {
-            true => format!("The {noun} of one connection stay on one side"),
-            false => "Rows are split at random within each class".into(),
+        let dataset = &labelled.dataset;
+        let (grouped, why) = match dataset.noun {
+            _ if !dataset.has_connections => {
+                ("Rows are split at random within each class".into(), "too few rows")
+            }
+            "pair" => ("Each pair of addresses is on one side".into(), "too few pairs"),
+            noun => {
+                (format!("The {noun}s of one connection stay on one side"), "too few connections")
+            }
         };
         Ok(match self.settings.choice(&SPLIT) {
             Method::None => {
@@ -121,8 +102,9 @@ impl Run<'_> {
                 "Rows are split in blocks of time within each file.".into()
             }
             _ => format!(
-                "{grouped}; with too few of those, {} went by blocks of time.",
-                list(&by_blocks)
+                "{grouped}. With {why} for that, {} went by blocks of {}.",
+                list(&by_blocks),
+                if dataset.has_times() { "time" } else { "rows" }
             ),
         })
     }
@@ -150,41 +132,6 @@ impl Run<'_> {
         self.cached(Stage::Columns, "table", compute).await
     }
 
-    pub async fn job(&self) -> Result<Job> {
-        let (labelled, table) = (self.labelled().await?, self.table().await?);
-        let target = self.settings.text(&TARGET).or(labelled.number.as_deref());
-        let model =
-            Model::find(self.settings.get(&MODEL)).unwrap_or(match labelled.classes.len() {
-                _ if target.is_some() => &linear::MODEL,
-                1 => &kmeans::MODEL,
-                _ => &tree::MODEL,
-            });
-        let task = if target.is_some() && model.can_do(Task::Regression) {
-            Task::Regression
-        } else {
-            model.tasks[0].0
-        };
-        let usual = || {
-            let numeric = || {
-                table
-                    .columns
-                    .iter()
-                    .rev()
-                    .find(|column| column.is_numeric() && column.role == Role::Feature)
-            };
-            USUAL_TARGETS.iter().find_map(|name| table.find(name)).or_else(numeric)
-        };
-        let target = match (task, target) {
-            (Task::Regression, Some(name)) => Some(table.column(name)?),
-            (Task::Regression, None) => usual(),
-            _ => None,
-        };
-        if task == Task::Regression && target.is_none_or(|column| !column.is_numeric()) {
-            refuse!("A regression predicts a number. Choose a numeric column to predict.");
-        }
-        Ok(Job { model, task, target: target.cloned() })
-    }
-
     pub async fn usage(&self) -> Result<Rc<Usage>> {
         let target = self.job().await?.target;
         let compute = async {
@@ -209,7 +156,9 @@ impl Run<'_> {
                     {
                         Some("It is measured from the same thing as the number to predict.")
                     }
-                    None if restates => Some("It only restates the label."),
+                    None if restates => {
+                        Some("Each of its values has one class, so it only restates the label.")
+                    }
                     _ => None,
                 }
             };
@@ -301,12 +250,4 @@ impl<'a> Patterns<'a> {
         };
         self.0.iter().map(strength).max().unwrap_or(0)
     }
-}
-
-/// The rows of a part that a job can use: those with a number, if it predicts one.
-pub fn usable_rows(job: &Job, rows: &[u32]) -> Vec<u32> {
-    rows.iter()
-        .copied()
-        .filter(|&row| job.target.as_ref().is_none_or(|target| target.is_usable(row)))
-        .collect()
 }

@@ -1,18 +1,23 @@
 //! An experiment is some files and some settings. The engine turns it into results, stage by stage,
 //! and caches each stage on the settings that it depends on.
 
+pub mod anomalies;
 pub mod axes;
 mod cache;
 pub mod catalog;
 pub mod data;
 pub mod fit;
 pub mod inputs;
+pub mod job;
 pub mod labels;
 pub mod link;
 mod recipe;
+pub mod reduce;
 pub mod reference;
 mod report;
 pub mod scores;
+pub mod trial;
+pub mod variants;
 pub mod view;
 
 use std::any::Any;
@@ -45,9 +50,29 @@ pub struct Experiment {
 pub struct Engine {
     sources: RefCell<BTreeMap<FileId, Rc<Source>>>,
     cache: Cache,
+    /// Seconds since any fixed moment. Without one, nothing is timed.
+    clock: Option<fn() -> f64>,
 }
 
 impl Engine {
+    pub fn with_clock(clock: fn() -> f64) -> Self {
+        Self { clock: Some(clock), ..Self::default() }
+    }
+
+    /// The outcome of some work, and the seconds that it took, not counting its pauses.
+    async fn timed<T>(&self, work: impl Future<Output = T>) -> (T, f64) {
+        let (mut work, mut seconds, now) =
+            (std::pin::pin!(work), 0.0, || self.clock.map_or(0.0, |clock| clock()));
+        let outcome = std::future::poll_fn(|context| {
+            let started = now();
+            let step = work.as_mut().poll(context);
+            seconds += now() - started;
+            step
+        })
+        .await;
+        (outcome, seconds)
+    }
+
     pub fn add(&self, id: FileId, source: Source) {
         self.sources.borrow_mut().insert(id, Rc::new(source));
     }
@@ -92,25 +117,24 @@ impl Run<'_> {
         key
     }
 
+    /// The values of some settings, for a cache key.
+    fn values(&self, settings: &[&Setting]) -> String {
+        let own = self
+            .settings
+            .iter()
+            .filter(|(key, _)| settings.iter().any(|setting| setting.answers_to(key)));
+        format!("{:?}", own.collect::<Vec<_>>())
+    }
+
     /// Computes a value at most once for each `name` and each state of the stages up to `stage`.
-    pub async fn cached<T: Any + Weigh>(
-        &self,
+    pub fn cached<'f, T: Any + Weigh>(
+        &'f self,
         stage: Stage,
         name: &str,
-        compute: impl Future<Output = Result<T>>,
-    ) -> Result<Rc<T>> {
-        let key = format!("{name}|{}", self.key(stage));
-        if let Some(known) = self.engine.cache.get(&key) {
-            return known;
-        }
+        compute: impl Future<Output = Result<T>> + 'f,
+    ) -> impl Future<Output = Result<Rc<T>>> + 'f {
         // Boxing keeps the futures of later stages from containing those of all earlier ones.
-        let computed = Box::pin(compute).await.map(Rc::new);
-        self.engine.cache.insert(
-            key,
-            computed.clone(),
-            computed.as_ref().map_or(0, |value| value.bytes()),
-        );
-        computed
+        self.engine.cache.get_or_insert(format!("{name}|{}", self.key(stage)), Box::pin(compute))
     }
 }
 
@@ -126,3 +150,5 @@ impl<T> Weigh for Vec<T> {
         self.len() * size_of::<T>()
     }
 }
+
+impl<A, B> Weigh for (A, B) {}

@@ -29,6 +29,8 @@ pub struct Feature {
 pub struct Preparation {
     pub log: bool,
     pub standardise: bool,
+    /// Otherwise, what is the same in all training rows says nothing and is left out.
+    pub keep_constants: bool,
 }
 
 impl Feature {
@@ -60,7 +62,6 @@ impl Feature {
 }
 
 impl Recipe {
-    /// Columns that are the same in all training rows say nothing, and are left out.
     pub async fn fit(columns: &[Column], training: &[u32], preparation: Preparation) -> Self {
         let (mut features, mut pace) = (Vec::new(), Pace::default());
         for column in columns {
@@ -71,7 +72,9 @@ impl Recipe {
                 Values::Texts(texts) => {
                     let mut counts: Vec<(u32, usize)> =
                         (0..).zip(texts.counts(training.iter().copied())).collect();
-                    counts.retain(|&(_, rows)| rows > 0 && rows < training.len());
+                    counts.retain(|&(_, rows)| {
+                        rows > 0 && (preparation.keep_constants || rows < training.len())
+                    });
                     counts.sort_by_key(|&(code, rows)| {
                         (std::cmp::Reverse(rows), &texts.dictionary[code])
                     });
@@ -84,7 +87,8 @@ impl Recipe {
                 }
                 values => {
                     let mut usable = column.usable_in(training);
-                    if usable.iter().any(|&value| value != usable[0]) {
+                    if usable.iter().any(|&value| preparation.keep_constants || value != usable[0])
+                    {
                         let missing = training.len() - usable.len();
                         let transform = match values {
                             Values::Bit(..) | Values::Sparse(..) => Transform::IDENTITY,

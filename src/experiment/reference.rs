@@ -18,7 +18,7 @@ pub fn markdown() -> String {
     let mut page = INTRODUCTION.to_string();
     for groups in GENERAL.chunk_by(|a, b| a.0 == b.0) {
         let title = match groups[0].0 {
-            Stage::Import => "Reading tables",
+            Stage::Import => "Sources",
             Stage::Rows => "Rows and features",
             Stage::Shape => "Columns",
             Stage::Labels => "Labels and sampling",

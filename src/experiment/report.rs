@@ -5,7 +5,10 @@ use serde_json::{Map, Value, json};
 
 use super::Run;
 use super::scores::{NumberScores, Parts, Scores};
+use super::trial::TRY_NAME;
+use super::view::SHOW;
 use crate::base::{Notice, Result};
+use crate::settings::Panel;
 
 impl Run<'_> {
     /// All that there is to say about the data: first about the files, then about the rows.
@@ -55,6 +58,20 @@ impl Run<'_> {
                 report["split"] = json!("Clustering holds nothing out.");
                 report["clusters"] = json!(scores);
             }
+            Scores::Projection(scores) => report["projection"] = json!(scores),
+            Scores::Anomalies(scores) => report["anomalies"] = json!(scores),
+        }
+        if self.settings.choices::<Panel>(&SHOW).contains(&Panel::Folds) {
+            report["cross_validation"] = json!(self.cross_validate().await?);
+        }
+        if !self.settings.indexed(&TRY_NAME).is_empty() {
+            let outputs = fit.model.predict(self.typed_row(&fit, None)?.view());
+            report["typed_row"] = json!(
+                outputs
+                    .iter()
+                    .map(|&output| fit.target_transform.invert(output))
+                    .collect::<Vec<_>>()
+            );
         }
         Ok(report)
     }

@@ -2,19 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::anomalies::{AnomalyScores, CUTOFF};
 use super::catalog::Stage;
-use super::fit::Fit;
+use super::fit::{Decision, Fit, Predictions};
 use super::{Run, Weigh};
-use crate::base::stats::{Moments, argmax};
-use crate::base::{NONE, Random, Result, Unit};
+use crate::base::stats::{Moments, argmax, ratio};
+use crate::base::{NONE, Random, Result, Unit, pause};
 use crate::evaluate::split::Part;
-use crate::evaluate::{Agreement, Classification, Regression, silhouette};
+use crate::evaluate::{Agreement, Classification, Regression, silhouette, trustworthiness};
 use crate::learn::kmeans::KMeans;
+use crate::learn::mixture::Mixture;
+use crate::learn::tsne::Tsne;
 use crate::learn::{Task, distances};
-use crate::settings::Setting;
+use crate::settings::{Range, Setting};
 
 pub const TEST: Setting = Setting::switch("test", "Show the test score")
     .help("Scores the rows that were put away. Each look that changes your next step makes it less honest.");
+
+pub const POSITIVE: Setting = Setting::text("positive", "Positive class")
+    .help("The class that the threshold is for. Unset, it is the rarest.")
+    .private();
+pub const THRESHOLD: Setting = Setting::number("threshold", "Threshold", Range::real(0.0, 1.0).slider(0.0, 1.0).or_zero("the likeliest"))
+    .help("The positive class is answered whenever its probability reaches this. Lower finds more of it, and raises more false alarms.");
 
 /// The silhouette compares every row with every other, so it is taken on a sample.
 const SILHOUETTE_ROWS: usize = 1500;
@@ -24,6 +33,19 @@ pub enum Scores {
     Classes(Box<Parts<Classification>>),
     Numbers(Box<Parts<NumberScores>>),
     Clusters(ClusterScores),
+    Projection(ProjectionScores),
+    Anomalies(AnomalyScores),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectionScores {
+    pub rows: usize,
+    /// The share of the variance that survives projecting and rebuilding, in training and in
+    /// validation rows. NaN for an embedding.
+    pub training_kept: f64,
+    pub validation_kept: f64,
+    /// From 0 to 1: how far each row's five nearest neighbours in the projection were near before.
+    pub trustworthiness: f64,
 }
 
 impl Weigh for Scores {}
@@ -70,7 +92,9 @@ pub struct ClusterScores {
     pub sizes: Vec<usize>,
     pub silhouette: f64,
     pub silhouette_rows: usize,
+    pub noise: usize,
     pub inertia: Option<f64>,
+    pub bic: Option<f64>,
     /// If there are classes to compare with.
     pub agreement: Option<Agreement>,
 }
@@ -81,10 +105,15 @@ impl Run<'_> {
             Ok(match fit.job.task {
                 Task::Classification => Scores::Classes(Box::new(self.class_scores(fit).await?)),
                 Task::Regression => Scores::Numbers(Box::new(self.number_scores(fit).await?)),
-                Task::Clustering => Scores::Clusters(self.cluster_scores(fit).await?),
+                Task::Clustering => Scores::Clusters(self.cluster_scores(fit, true).await?),
+                Task::Projection | Task::Embedding => {
+                    Scores::Projection(self.projection_scores(fit).await?)
+                }
+                Task::Anomaly => Scores::Anomalies(self.anomaly_scores(fit).await?),
             })
         };
-        let key = format!("scores {} {}", self.settings.get(&TEST), fit.key);
+        let key =
+            format!("scores {} {}", self.values(&[&TEST, &THRESHOLD, &POSITIVE, &CUTOFF]), fit.key);
         Ok(Scores::clone(&*self.cached(Stage::Columns, &key, compute).await?))
     }
 
@@ -101,7 +130,7 @@ impl Run<'_> {
     async fn parts<T>(
         &self,
         fit: &Fit,
-        score: impl Fn(&super::fit::Predictions, bool) -> T,
+        score: impl Fn(&Predictions, bool) -> T,
     ) -> Result<Parts<T>> {
         let held_out = async |part| {
             let predictions = self.predictions(fit, part).await?;
@@ -118,13 +147,110 @@ impl Run<'_> {
     async fn class_scores(&self, fit: &Fit) -> Result<Parts<Classification>> {
         let labelled = self.labelled().await?;
         let commonest = argmax(&labelled.class_counts(fit.prepared.rows.iter().copied())) as u32;
-        self.parts(fit, |predictions, is_baseline| {
-            let pair = |(row, class): (u32, u32)| {
-                (labelled.codes[row as usize], if is_baseline { commonest } else { class })
+        let (decision, class_of) =
+            (self.decision().await?, |row: u32| labelled.codes[row as usize]);
+        let bytes = ["bytes", "num_bytes", "length"]
+            .iter()
+            .find_map(|name| labelled.dataset.table.find(name));
+        let score = |predictions: &Predictions, is_baseline: bool| {
+            let answers = || {
+                predictions
+                    .classes(decision)
+                    .map(|(row, class)| (row, if is_baseline { commonest } else { class }))
             };
-            Classification::score(predictions.classes().map(pair), labelled.classes.len())
+            let mut scores = Classification::score(
+                answers().map(|(row, class)| (class_of(row), class)),
+                labelled.classes.len(),
+            );
+            let size =
+                |(row, _): (u32, u32)| bytes.map_or(0.0, |column| column.usable(row).max(0.0));
+            scores.byte_accuracy = ratio(
+                answers().filter(|&(row, class)| class_of(row) == class).map(size).sum(),
+                answers().map(size).sum(),
+            );
+            scores
+        };
+        let mut parts = self.parts(fit, score).await?;
+        for (part, scores) in
+            [(Part::Validation, &mut parts.validation), (Part::Test, &mut parts.test)]
+        {
+            let Some(scores) = scores else { continue };
+            let predictions = self.predictions(fit, part).await?;
+            for class in 0..labelled.classes.len() {
+                scores.set_ranking(class, &predictions.ranking(class as u32, &labelled.codes));
+                pause().await;
+            }
+        }
+        Ok(parts)
+    }
+
+    /// The class that the threshold is for.
+    pub async fn positive_class(&self) -> Result<u32> {
+        let (labelled, split) = (self.labelled().await?, self.split().await?);
+        let sizes = labelled.class_counts(split.rows(Part::Training).iter().copied());
+        let rarest = (0..sizes.len())
+            .rev()
+            .filter(|&class| sizes[class] > 0)
+            .min_by_key(|&class| sizes[class]);
+        Ok(labelled
+            .classes
+            .iter()
+            .position(|name| name == self.settings.get(&POSITIVE))
+            .or(rarest)
+            .unwrap_or(0) as u32)
+    }
+
+    pub async fn decision(&self) -> Result<Decision> {
+        Ok(match self.settings.optional_number(&THRESHOLD) {
+            Some(threshold) => Some((self.positive_class().await?, threshold)),
+            None => None,
         })
-        .await
+    }
+
+    async fn projection_scores(&self, fit: &Fit) -> Result<ProjectionScores> {
+        const ROWS: usize = 1000;
+        let kept = async |rows: &[u32]| -> Result<f64> {
+            let x = fit.recipe().matrix(&Random::new(0).sample(rows, 5 * ROWS)).await?;
+            let variance: f64 = x
+                .columns()
+                .into_iter()
+                .map(|column| column.iter().copied().collect::<Moments>().std().powi(2))
+                .sum();
+            let error = fit.model.strangeness_paced(x.view()).await.sum() * x.ncols() as f64
+                / x.nrows() as f64;
+            Ok(if fit.job.task == Task::Embedding {
+                f64::NAN
+            } else {
+                1.0 - ratio(error, variance)
+            })
+        };
+        let places =
+            Random::new(0).sample(&Vec::from_iter(0..fit.prepared.rows.len() as u32), ROWS);
+        let places: Vec<usize> = places.into_iter().map(|place| place as usize).collect();
+        let before = fit.prepared.x.select(ndarray::Axis(0), &places);
+        let after = match fit.model.as_kind::<Tsne>() {
+            Some(tsne) => tsne.places().select(ndarray::Axis(0), &places),
+            None => fit.model.predict_paced(before.view()).await,
+        };
+        let compute = async { Ok(distances::pairwise(before.view()).await) };
+        let before = self
+            .cached(
+                Stage::Columns,
+                &format!("distances {} {}", places.len(), fit.prepared.key),
+                compute,
+            )
+            .await?;
+        Ok(ProjectionScores {
+            rows: fit.prepared.rows.len(),
+            training_kept: kept(&fit.prepared.rows).await?,
+            validation_kept: kept(self.split().await?.rows(Part::Validation)).await?,
+            trustworthiness: trustworthiness(
+                &before,
+                &distances::pairwise(after.view()).await,
+                places.len(),
+            )
+            .await,
+        })
     }
 
     async fn number_scores(&self, fit: &Fit) -> Result<Parts<NumberScores>> {
@@ -158,7 +284,8 @@ impl Run<'_> {
         .await
     }
 
-    async fn cluster_scores(&self, fit: &Fit) -> Result<ClusterScores> {
+    /// The silhouette is the slow one, and is NaN unless it is wanted.
+    pub async fn cluster_scores(&self, fit: &Fit, with_silhouette: bool) -> Result<ClusterScores> {
         let (labelled, prepared) = (self.labelled().await?, &fit.prepared);
         let clusters = fit.model.clusters().unwrap_or_default();
         let mut sizes = Vec::new();
@@ -166,14 +293,21 @@ impl Run<'_> {
             sizes.resize(sizes.len().max(cluster as usize + 1), 0);
             sizes[cluster as usize] += 1;
         }
-        let places =
-            Random::new(0).sample(&Vec::from_iter(0..clusters.len() as u32), SILHOUETTE_ROWS);
+        let places = Random::new(0).sample(
+            &Vec::from_iter(0..clusters.len() as u32),
+            if with_silhouette { SILHOUETTE_ROWS } else { 0 },
+        );
         let places: Vec<usize> = places.into_iter().map(|place| place as usize).collect();
         let compute = async {
             Ok(distances::pairwise(prepared.x.select(ndarray::Axis(0), &places).view()).await)
         };
-        let distances =
-            self.cached(Stage::Columns, &format!("distances {}", prepared.key), compute).await?;
+        let distances = self
+            .cached(
+                Stage::Columns,
+                &format!("distances {} {}", places.len(), prepared.key),
+                compute,
+            )
+            .await?;
         let sampled: Vec<u32> = places.iter().map(|&place| clusters[place]).collect();
 
         let pairs = prepared
@@ -186,6 +320,8 @@ impl Run<'_> {
             rows: clusters.len(),
             silhouette: silhouette(&distances, &sampled).await,
             silhouette_rows: sampled.len(),
+            noise: clusters.len() - sizes.iter().sum::<usize>(),
+            bic: fit.model.as_kind::<Mixture>().map(Mixture::bic),
             inertia: fit.model.as_kind::<KMeans>().map(|kmeans| kmeans.step().inertia),
             agreement: (labelled.classes.len() > 1)
                 .then(|| Agreement::score(pairs, labelled.classes.len(), sizes.len())),

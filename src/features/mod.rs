@@ -121,7 +121,7 @@ pub async fn build(inputs: &[Input<'_>], kind: RowKind, settings: &Settings) -> 
         grouping.add(&select(input.capture, settings).await?, settings).await?;
     }
     if grouping.origins.is_empty() {
-        return Err(why_empty(&grouping));
+        return Err(why_empty(&grouping, settings));
     }
     check_size(grouping.origins.len(), kind.usual_width(), 8.0)?;
 
@@ -203,7 +203,7 @@ async fn select(capture: &Capture, settings: &Settings) -> Result<Vec<bool>> {
     Ok(passes)
 }
 
-fn why_empty(grouping: &Grouping) -> Problem {
+fn why_empty(grouping: &Grouping, settings: &Settings) -> Problem {
     let mut total =
         crate::table::Account::new(grouping.accounts.iter().map(|account| account.read).sum());
     for (reason, packets) in grouping.accounts.iter().flat_map(|account| &account.skipped) {
@@ -216,9 +216,10 @@ fn why_empty(grouping: &Grouping) -> Problem {
         .collect();
     let was_filtered = total.skipped.iter().any(|(reason, _)| reason == rows::FILTERED_OUT);
     let advice = if was_filtered {
-        "Loosen the filter."
+        let filters = [&FILTER, &SERVER].into_iter().filter_map(|setting| settings.text(setting));
+        format!("Loosen the filter: {}.", Vec::from_iter(filters).join(" and "))
     } else {
-        "Choose packets as the rows (rows=packets) to see what is there."
+        "Choose packets as the rows (rows=packets) to see what is there.".into()
     };
     Problem(format!("There are no {}s ({}). {advice}", grouping.kind.noun(), reasons.join("; ")))
 }

@@ -82,6 +82,14 @@ fn fields(header: Header) -> &'static [Field] {
     }
 }
 
+/// The role of a column that nPrint or Pcaplab wrote, such as `pkt2_ipv4_src_7`.
+pub fn role_of(name: &str) -> Option<Role> {
+    let mut words = name.rsplit('_');
+    let (_bit, field) = (words.next()?.parse::<u16>().ok()?, words.next()?);
+    let mut fields = fields(Header::from_key(words.next()?)?).iter();
+    fields.find(|own| own.0 == field).map(|own| own.2)
+}
+
 /// A header, or the payload if there is none.
 struct Block {
     header: Option<Header>,

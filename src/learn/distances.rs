@@ -21,10 +21,17 @@ pub fn squared(a: &[f64], b: &[f64]) -> f64 {
 pub async fn pairwise(x: ArrayView2<'_, f64>) -> Vec<f64> {
     let x = x.as_standard_layout();
     let mut distances = Vec::with_capacity(x.nrows() * x.nrows().saturating_sub(1) / 2);
-    let (mut rows, mut pace) = (super::rows(&x), Pace::default());
+    let (mut rows, mut pace) = (super::matrices::rows(&x), Pace::default());
     while let Some(row) = rows.next() {
         distances.extend(rows.clone().map(|later| squared(row, later).sqrt()));
         pace.spend(rows.len() * (row.len() / 2 + 4)).await;
     }
     distances
+}
+
+/// One entry of [`pairwise`] distances among `rows` rows.
+#[inline]
+pub fn between(distances: &[f64], rows: usize, a: usize, b: usize) -> f64 {
+    let (first, second) = (a.min(b), a.max(b));
+    if a == b { 0.0 } else { distances[first * (2 * rows - first - 1) / 2 + second - first - 1] }
 }

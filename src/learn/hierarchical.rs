@@ -34,7 +34,10 @@ pub const MODEL: Model = Model {
     key: "hierarchical",
     label: "Hierarchical clustering",
     help: "Starts with each row alone and keeps merging the two nearest clusters. Cutting the tree of merges gives any number of them.",
-    tasks: &[(Task::Clustering, &[Panel::Dendrogram, Panel::Clusters])],
+    tasks: &[(
+        Task::Clustering,
+        &[Panel::Dendrogram, Panel::Clusters, Panel::Descriptions, Panel::Silhouettes],
+    )],
     needs_scaling: true,
     max_rows: 3000,
     settings: &[&LINKAGE],

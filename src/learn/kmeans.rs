@@ -5,7 +5,8 @@ use std::rc::Rc;
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
 use super::distances::squared;
-use super::{Fitted, Model, SEED, Task, Training, boxed, rows};
+use super::matrices::rows;
+use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training, boxed};
 use crate::base::stats::argmax;
 use crate::base::{Pace, Random, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -24,18 +25,23 @@ pub const N_CLUSTERS: Setting =
         .replaces("distance_threshold");
 pub const INIT: Setting = Setting::one_of::<Start>("init", "Start")
     .help("Where the centres begin: at rows far from each other (k-means++), or at any rows.");
-pub const STEP: Setting =
-    Setting::number("step", "Step", Range::whole(0, 100_000).slider(0.0, 30.0).or_unset("last"))
-        .help("Shows the model as it was after this many steps.");
+pub const CENTRE: Setting = Setting::text("centre.#", "Centre")
+    .help("Where a centre starts, as NAME=VALUE,NAME=VALUE. Dragging a centre sets it.");
 
 pub const MODEL: Model = Model {
     key: "kmeans",
     label: "k-means",
     help: "Gives each row to its nearest centre, moves each centre to the middle of its rows, and repeats. It uses no labels.",
-    tasks: &[(Task::Clustering, &[Panel::Clusters, Panel::Elbow])],
+    tasks: &[
+        (
+            Task::Clustering,
+            &[Panel::Clusters, Panel::Elbow, Panel::Descriptions, Panel::Silhouettes],
+        ),
+        (Task::Anomaly, ANOMALY_PANELS),
+    ],
     needs_scaling: true,
     max_rows: usize::MAX,
-    settings: &[&N_CLUSTERS, &INIT, &SEED],
+    settings: &[&N_CLUSTERS, &INIT, &SEED, &CENTRE],
     readout: &[&STEP],
     fit: boxed!(fit),
 };
@@ -64,7 +70,10 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<KMeans> {
     let x = training.x.as_standard_layout();
     let wanted = settings.whole(&N_CLUSTERS);
     let mut random = Random::new(settings.number(&SEED) as u64);
-    let centres = start(&x, wanted, settings.choice(&INIT), &mut random).await;
+    let mut centres = start(&x, wanted, settings.choice(&INIT), &mut random).await;
+    for &(centre, feature, value) in &training.starts {
+        centres.get_mut((centre, feature)).into_iter().for_each(|own| *own = value);
+    }
     Ok(KMeans { wanted, ..descend(x.view(), centres).await })
 }
 
@@ -170,6 +179,14 @@ impl Fitted for KMeans {
             outputs[(index, nearest_centre(row, &centres).0)] = 1.0;
         }
         outputs
+    }
+
+    fn expected(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        self.predict(x).dot(&self.step().centres)
+    }
+
+    fn last_step(&self) -> Option<usize> {
+        Some(self.steps.len() - 1)
     }
 
     fn cost(&self) -> usize {

@@ -1,64 +1,75 @@
-//! L-BFGS, one step at a time.
+//! L-BFGS, one step at a time. With a price on the sizes of parameters it is OWL-QN.
 
 use std::collections::VecDeque;
 
-use ndarray::Array1;
+use ndarray::{Array1, Zip};
 
 const REMEMBERED_STEPS: usize = 10;
 /// The share of the promised decrease that a step must deliver.
 const SUFFICIENT_DECREASE: f64 = 1e-4;
 
-pub struct Minimum {
-    pub point: Array1<f64>,
-    /// The loss before each step, and after the last.
-    pub losses: Vec<f64>,
+pub struct Descent {
+    /// The start, and the place after each step.
+    pub points: Vec<Array1<f64>>,
     pub has_converged: bool,
 }
 
-/// Minimises `objective`, which gives a loss and its gradient, until no part of the gradient
-/// exceeds `tolerance`.
+/// From zero, minimises `objective` (a loss and its gradient) plus `prices · |point|`, until no
+/// slope exceeds `tolerance`.
 pub async fn minimise(
-    mut point: Array1<f64>,
+    prices: &Array1<f64>,
     max_steps: usize,
     tolerance: f64,
     objective: impl AsyncFn(&Array1<f64>) -> (f64, Array1<f64>),
-) -> Minimum {
+) -> Descent {
+    let mut point = Array1::<f64>::zeros(prices.len());
     let (mut loss, mut gradient) = objective(&point).await;
-    let mut losses = vec![loss];
+    let mut points = vec![point.clone()];
     // Each step, and the change in gradient that it made.
     let mut memory: VecDeque<(Array1<f64>, Array1<f64>)> = VecDeque::new();
-    let mut has_converged = false;
-    'descent: for steps in 0..=max_steps {
-        has_converged = gradient.iter().all(|slope| slope.abs() <= tolerance);
-        if has_converged || steps == max_steps {
-            break;
+    loop {
+        let slopes = Zip::from(&gradient).and(&point).and(prices).map_collect(
+            |&slope, &at, &price| match at {
+                0.0 => (slope.abs() - price).max(0.0).copysign(slope),
+                _ => slope + price.copysign(at),
+            },
+        );
+        let has_converged = slopes.iter().all(|slope| slope.abs() <= tolerance);
+        if has_converged || points.len() > max_steps {
+            return Descent { points, has_converged };
         }
-        let mut step = -direction(&gradient, &memory);
-        let (next_loss, next_gradient) = loop {
-            let promised = gradient.dot(&step);
+        let mut stride = -direction(&slopes, &memory);
+        let (next, next_loss, next_gradient) = loop {
+            // A priced parameter only moves downhill, and stops at zero rather than crossing it.
+            let next = Zip::from(&point).and(&stride).and(&slopes).and(prices).map_collect(
+                |&at, &by, &slope, &price| match at + by {
+                    _ if price > 0.0 && by * slope >= 0.0 => at,
+                    to if price > 0.0 && to * at < 0.0 => 0.0,
+                    to => to,
+                },
+            );
+            let promised = slopes.dot(&(&next - &point));
             if -promised <= f64::EPSILON * loss.abs() || promised.is_nan() {
                 // No step can lower the loss by more than rounding.
-                has_converged = true;
-                break 'descent;
+                return Descent { points, has_converged: true };
             }
-            let next = objective(&(&point + &step)).await;
-            if next.0 <= loss + SUFFICIENT_DECREASE * promised {
-                break next;
+            let (smooth, next_gradient) = objective(&next).await;
+            let next_loss = smooth + prices.dot(&next.mapv(f64::abs));
+            if next_loss <= loss + SUFFICIENT_DECREASE * promised {
+                break (next, next_loss, next_gradient);
             }
-            step *= 0.4;
+            stride *= 0.4;
         };
-        point += &step;
-        let change = &next_gradient - &gradient;
+        let (step, change) = (&next - &point, &next_gradient - &gradient);
         if change.dot(&step) > 0.0 {
             if memory.len() == REMEMBERED_STEPS {
                 memory.pop_front();
             }
             memory.push_back((step, change));
         }
-        (loss, gradient) = (next_loss, next_gradient);
-        losses.push(loss);
+        (point, loss, gradient) = (next, next_loss, next_gradient);
+        points.push(point.clone());
     }
-    Minimum { point, losses, has_converged }
 }
 
 /// The gradient, times the inverse Hessian that the remembered steps imply.

@@ -1,23 +1,24 @@
 //! Logistic regression, with scikit-learn's objective: one set of weights for two classes, and a
 //! softmax over one set each for more.
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, s};
+use std::rc::Rc;
 
-use super::{Fitted, Model, Target, Task, Training, boxed, lbfgs};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+
+use super::basis::{BUMPS, Basis, DEGREE};
+use super::linear::{PENALTY, Penalty};
+use super::matrices::{ClassOutputs, column_means, to_probabilities};
+use super::{Fitted, Model, STEP, Task, Training, boxed, lbfgs};
 use crate::base::{Result, pause};
-use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
 
 pub const C: Setting = Setting::number("C", "Freedom (C)", Range::real(1e-6, 1e9).log_slider(0.001, 1000.0))
-    .help("A small C pulls the weights towards zero, for a plainer boundary. A large one follows the training rows.")
+    .help("A small C asks for a plain boundary, and puts up with mistakes. A large one follows the training rows.")
     .default("1");
-pub const MAX_ITER: Setting = Setting::number(
-    "max_iter",
-    "Steps of descent",
-    Range::whole(1, 10_000).log_slider(1.0, 1000.0),
-)
-.help("The most steps taken downhill. Lower it to watch the boundary settle.")
-.default("300");
+pub const MAX_ITER: Setting = Setting::number("max_iter", "Most steps", Range::whole(1, 10_000))
+    .help("Descent gives up after this many steps.")
+    .default("300")
+    .folded();
 pub const TOLERANCE: Setting = Setting::number("tol", "Tolerance", Range::real(1e-12, 1.0))
     .help("Descent stops where the slope is flatter than this.")
     .default("0.0001")
@@ -26,80 +27,97 @@ pub const TOLERANCE: Setting = Setting::number("tol", "Tolerance", Range::real(1
 pub const MODEL: Model = Model {
     key: "logistic",
     label: "Logistic regression",
-    help: "Adds the features up with weights, and turns the sum into a probability for each class. Its boundaries are straight.",
-    tasks: &[(Task::Classification, &[Panel::Boundary, Panel::Coefficients])],
+    help: "Adds the features up with weights, and turns the sum into a probability for each class.",
+    tasks: &[(
+        Task::Classification,
+        &[Panel::Boundary, Panel::Coefficients, Panel::Progress, Panel::Path],
+    )],
     needs_scaling: true,
     max_rows: usize::MAX,
-    settings: &[&C, &MAX_ITER, &TOLERANCE],
-    readout: &[],
+    settings: &[&C, &DEGREE, &PENALTY.folded(), &BUMPS, &MAX_ITER, &TOLERANCE],
+    readout: &[&STEP],
     fit: boxed!(fit),
 };
 
 const ROWS_PER_STEP: usize = 2048;
 
+#[derive(Clone)]
 pub struct Logistic {
-    /// A row for each feature. With two classes there is one column, for the second.
-    pub weights: Array2<f64>,
-    pub intercepts: Array1<f64>,
-    /// The classes that have training rows.
-    pub classes: Vec<u32>,
-    pub losses: Vec<f64>,
-    class_count: usize,
+    pub basis: Basis,
+    pub outputs: ClassOutputs,
+    /// At each step: a row of weights for each term, and the intercepts as a last row.
+    steps: Rc<Vec<Array2<f64>>>,
+    shown: usize,
     has_converged: bool,
 }
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Logistic> {
-    let Target::Classes(labels, class_count) = &training.target else {
-        refuse!("This model needs classes.")
-    };
-    let classes: Vec<u32> =
-        (0..*class_count as u32).filter(|class| labels.contains(class)).collect();
-    let places: Vec<usize> =
-        labels.iter().map(|label| classes.partition_point(|class| class < label)).collect();
-    let outputs = if classes.len() == 2 { 1 } else { classes.len() };
-    let (rows, features) = training.x.dim();
+    let (labels, class_count) = training.classes()?;
+    let (outputs, basis) =
+        (ClassOutputs::new(labels, class_count), Basis::fit(training, settings).await?);
+    let mut x = basis.expand(training.x.view()).as_standard_layout().into_owned();
     // The intercept absorbs the means exactly, and descent on centred features is far quicker.
-    let means = training.x.sum_axis(Axis(0)) / rows as f64;
-    let x = &training.x.as_standard_layout() - &means;
-    let penalty = 1.0 / settings.number(&C);
+    let means = column_means(x.view());
+    x -= &means;
+    let (terms, width) = (x.ncols(), outputs.width());
+    let total_weight: f64 = (0..labels.len()).map(|row| training.weight(row)).sum();
+    let strength = 1.0 / settings.number(&C) / total_weight;
+    let (ridge, lasso) = if settings.choice::<Penalty>(&PENALTY) == Penalty::Sizes {
+        (0.0, strength)
+    } else {
+        (strength, 0.0)
+    };
 
-    // The parameters are the weights, with the intercepts as a last row.
     let as_matrix = |flat: &Array1<f64>| {
-        Array2::from_shape_fn((features + 1, outputs), |(i, j)| flat[i * outputs + j])
+        Array2::from_shape_fn((terms + 1, width), |(term, output)| flat[term * width + output])
     };
     let objective = async |flat: &Array1<f64>| {
         let parameters = as_matrix(flat);
-        let (weights, intercepts) =
-            (parameters.slice(s![..features, ..]), parameters.row(features));
-        let mut gradient = &parameters * penalty;
-        gradient.row_mut(features).fill(0.0);
-        let mut loss = penalty / 2.0 * weights.iter().map(|weight| weight * weight).sum::<f64>();
-        for (x, places) in
-            x.axis_chunks_iter(Axis(0), ROWS_PER_STEP).zip(places.chunks(ROWS_PER_STEP))
+        let (weights, intercepts) = (parameters.slice(s![..terms, ..]), parameters.row(terms));
+        let mut gradient = &parameters * ridge;
+        gradient.row_mut(terms).fill(0.0);
+        let mut loss = ridge / 2.0 * weights.iter().map(|weight| weight * weight).sum::<f64>();
+        for (x, first) in
+            x.axis_chunks_iter(Axis(0), ROWS_PER_STEP).zip((0..).step_by(ROWS_PER_STEP))
         {
             let mut errors = product(x, weights) + intercepts;
-            for (mut error, &place) in errors.outer_iter_mut().zip(places) {
-                let own = if outputs == 1 { (place == 1).then_some(0) } else { Some(place) };
+            for (mut error, row) in errors.outer_iter_mut().zip(first..) {
+                let (own, share) =
+                    (outputs.output_of(labels[row]), training.weight(row) / total_weight);
                 let own_score = own.map_or(0.0, |own| error[own]);
-                loss += to_probabilities(error.view_mut()) - own_score;
+                loss += share * (to_probabilities(error.view_mut()) - own_score);
                 own.inspect(|&own| error[own] -= 1.0);
+                error *= share;
             }
-            gradient.slice_mut(s![..features, ..]).scaled_add(1.0, &product(x.t(), errors.view()));
-            gradient.row_mut(features).scaled_add(1.0, &errors.sum_axis(Axis(0)));
+            gradient.slice_mut(s![..terms, ..]).scaled_add(1.0, &product(x.t(), errors.view()));
+            gradient.row_mut(terms).scaled_add(1.0, &errors.sum_axis(Axis(0)));
             pause().await;
         }
-        (loss / rows as f64, gradient.iter().map(|slope| slope / rows as f64).collect())
+        (loss, gradient.iter().copied().collect())
     };
-    let start = Array1::zeros((features + 1) * outputs);
-    let minimum =
-        lbfgs::minimise(start, settings.whole(&MAX_ITER), settings.number(&TOLERANCE), objective)
+    let prices =
+        Array1::from_shape_fn(
+            (terms + 1) * width,
+            |place| if place < terms * width { lasso } else { 0.0 },
+        );
+    let descent =
+        lbfgs::minimise(&prices, settings.whole(&MAX_ITER), settings.number(&TOLERANCE), objective)
             .await;
 
-    let parameters = as_matrix(&minimum.point);
-    let weights = parameters.slice(s![..features, ..]).to_owned();
-    let intercepts = &parameters.row(features) - &means.dot(&weights);
-    let (losses, has_converged) = (minimum.losses, minimum.has_converged);
-    Ok(Logistic { weights, intercepts, classes, losses, class_count: *class_count, has_converged })
+    let uncentred = |flat: &Array1<f64>| {
+        let mut parameters = as_matrix(flat);
+        let shift = means.dot(&parameters.slice(s![..terms, ..]));
+        parameters.row_mut(terms).scaled_add(-1.0, &shift);
+        parameters
+    };
+    let steps: Vec<_> = descent.points.iter().map(uncentred).collect();
+    Ok(Logistic {
+        basis,
+        outputs,
+        shown: steps.len() - 1,
+        steps: Rc::new(steps),
+        has_converged: descent.has_converged,
+    })
 }
 
 /// `a · b`. The general product repacks `a`, which costs more than all else when `b` is one column.
@@ -116,47 +134,47 @@ fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
     sum.insert_axis(Axis(1))
 }
 
-/// Softmax in place; a single score is set against a rival of 0. Returns the log of the divisor.
-pub(super) fn to_probabilities(mut scores: ArrayViewMut1<f64>) -> f64 {
-    let rival = if scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY };
-    let top = scores.iter().fold(rival, |top, &score| if score > top { score } else { top });
-    let lifted = |score: f64| match score - top {
-        0.0 => 1.0,
-        // Smaller terms vanish beside the 1 that is always there.
-        below if below < -40.0 => 0.0,
-        below => libm::exp(below),
-    };
-    scores.mapv_inplace(lifted);
-    let total = scores.sum() + lifted(rival);
-    scores /= total;
-    top + libm::log(total)
+impl Logistic {
+    /// A row for each term. With two classes there is one column, for the second.
+    pub fn weights(&self) -> ArrayView2<'_, f64> {
+        self.steps[self.shown].slice(s![..-1, ..])
+    }
+
+    pub fn intercepts(&self) -> ndarray::ArrayView1<'_, f64> {
+        self.steps[self.shown].slice(s![-1, ..])
+    }
 }
 
 impl Fitted for Logistic {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let mut scores = product(x, self.weights.view()) + &self.intercepts;
-        let mut outputs = Array2::zeros((x.nrows(), self.class_count));
-        for (mut scores, mut output) in scores.outer_iter_mut().zip(outputs.outer_iter_mut()) {
-            to_probabilities(scores.view_mut());
-            output[self.classes[0] as usize] = 1.0 - scores[0];
-            for (&class, &probability) in self.classes.iter().rev().zip(scores.iter().rev()) {
-                output[class as usize] = probability;
-            }
-        }
-        outputs
+        self.outputs
+            .probabilities(product(self.basis.expand(x).view(), self.weights()) + self.intercepts())
     }
 
     fn cost(&self) -> usize {
-        self.weights.len() + 20 * self.intercepts.len()
+        self.weights().len() + 4 * self.weights().nrows() + 20 * self.outputs.width()
+    }
+
+    fn last_step(&self) -> Option<usize> {
+        Some(self.steps.len() - 1)
+    }
+
+    fn read_out(&self, settings: &Settings) -> Option<Box<dyn Fitted>> {
+        Some(Box::new(Self {
+            shown: settings.whole(&STEP).min(self.steps.len() - 1),
+            ..self.clone()
+        }))
     }
 
     fn warning(&self) -> Option<String> {
-        (!self.has_converged).then(|| {
-            format!("Descent was stopped after {} steps, before it settled. Allow more steps, scale the features, or lower C.", self.losses.len() - 1)
-        })
+        let steps = self.steps.len() - 1;
+        let stopped = format!(
+            "Descent was stopped after {steps} steps, before it settled. Allow more steps, scale the features, or lower C."
+        );
+        (!self.has_converged).then_some(stopped).or(self.basis.warning())
     }
 
     fn memory(&self) -> usize {
-        self.weights.len() * 8
+        self.steps.len() * self.steps[0].len() * 8
     }
 }

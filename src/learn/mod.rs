@@ -1,27 +1,66 @@
 //! Preprocessing and models. This module knows matrices, and nothing of packets or tables.
 
+pub mod basis;
+pub mod bayes;
+pub mod boosting;
+pub mod dbscan;
 pub mod distances;
+pub mod forest;
 pub mod hierarchical;
+pub mod isolation;
 pub mod kmeans;
 mod lbfgs;
 pub mod linear;
 pub mod logistic;
+mod matrices;
+pub mod mixture;
+pub mod neighbours;
+pub mod network;
+pub mod pca;
+pub mod rule;
+pub mod selection;
+pub mod series;
+pub mod svm;
 mod transform;
 pub mod tree;
+pub mod tsne;
 
 use std::any::Any;
+use std::pin::Pin;
 
 use futures_lite::future::BoxedLocal;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::base::{Pace, Result};
 use crate::settings::{Choice, Kind, Panel, Range, Setting, Settings};
 
+pub use matrices::stack;
 pub use transform::{LogScale, Transform};
 
 /// Every model. A new one is one file, and one line here.
-pub const MODELS: &[&Model] =
-    &[&tree::MODEL, &logistic::MODEL, &linear::MODEL, &kmeans::MODEL, &hierarchical::MODEL];
+pub const MODELS: &[&Model] = &[
+    &tree::MODEL,
+    &forest::FOREST,
+    &forest::BAGGING,
+    &boosting::MODEL,
+    &logistic::MODEL,
+    &bayes::GAUSSIAN,
+    &bayes::KERNEL,
+    &bayes::MULTINOMIAL,
+    &neighbours::MODEL,
+    &svm::MODEL,
+    &network::perceptron::MODEL,
+    &rule::MODEL,
+    &linear::MODEL,
+    &kmeans::MODEL,
+    &mixture::MODEL,
+    &dbscan::MODEL,
+    &hierarchical::MODEL,
+    &pca::MODEL,
+    &network::autoencoder::MODEL,
+    &tsne::MODEL,
+    &isolation::MODEL,
+];
 
 const CHOICES: [Choice; MODELS.len() + 1] = {
     let mut choices = [Choice { key: "auto", label: "Automatic" }; MODELS.len() + 1];
@@ -34,11 +73,18 @@ const CHOICES: [Choice; MODELS.len() + 1] = {
 };
 
 pub const MODEL: Setting = Setting::new("model", "Model", Kind::OneOf(&CHOICES))
-    .help("Automatic means a tree if there are classes, a line for a numeric label, and k-means otherwise.");
+    .help("Automatic means a tree if there are classes, naive Bayes for words, a line for a numeric label, and k-means otherwise.");
 pub const SEED: Setting = Setting::number("seed", "Seed", Range::whole(0, u32::MAX))
     .help("Decides the model's random choices. It never moves the test rows.")
     .default("0")
     .folded();
+
+pub const STEP: Setting =
+    Setting::number("step", "Step", Range::whole(0, 100_000).or_unset("last"))
+        .help("Shows the model as it was after this many steps: splits, trees, rounds or epochs.");
+
+/// The panels of every detector of anomalies.
+const ANOMALY_PANELS: &[Panel] = &[Panel::Anomalies, Panel::AnomaliesOverTime, Panel::Unexpected];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,6 +92,17 @@ pub enum Task {
     Classification,
     Regression,
     Clustering,
+    /// To fewer dimensions, by a map that new rows can go through.
+    Projection,
+    /// To two dimensions, for the fitted rows only.
+    Embedding,
+    Anomaly,
+}
+
+impl Task {
+    pub fn is_supervised(self) -> bool {
+        matches!(self, Self::Classification | Self::Regression)
+    }
 }
 
 pub struct Model {
@@ -53,7 +110,7 @@ pub struct Model {
     pub label: &'static str,
     /// What it does, in a sentence or two.
     pub help: &'static str,
-    /// What it can do, and the panels that show it doing that.
+    /// What it can do, and the panels that show it doing that. The first two are the usual ones.
     pub tasks: &'static [(Task, &'static [Panel])],
     /// Whether it weighs features against each other, so that they need logs and scaling.
     pub needs_scaling: bool,
@@ -62,8 +119,10 @@ pub struct Model {
     pub settings: &'static [&'static Setting],
     /// Settings that pick a view of a fitted model, and need no new fit.
     pub readout: &'static [&'static Setting],
-    pub fit: fn(Training, Settings) -> BoxedLocal<Result<Box<dyn Fitted>>>,
+    pub fit: fn(Training, Settings) -> Fitting,
 }
+
+pub type Fitting = BoxedLocal<Result<Box<dyn Fitted>>>;
 
 impl Model {
     pub fn find(key: &str) -> Option<&'static Self> {
@@ -88,6 +147,33 @@ impl Model {
 pub struct Training {
     pub x: ndarray::ArcArray2<f64>,
     pub target: Target,
+    /// Each row's weight, or none if all count the same.
+    pub weights: Vec<f64>,
+    /// Starting values set by hand: a centre, a feature, and its value there.
+    pub starts: Vec<(usize, usize, f64)>,
+}
+
+impl Training {
+    pub fn new(x: impl Into<ndarray::ArcArray2<f64>>, target: Target) -> Self {
+        Self { x: x.into(), target, weights: Vec::new(), starts: Vec::new() }
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.get(row).copied().unwrap_or(1.0)
+    }
+
+    /// `None` unless the target is classes.
+    pub fn class_count(&self) -> Option<usize> {
+        if let Target::Classes(_, count) = self.target { Some(count) } else { None }
+    }
+
+    fn classes(&self) -> Result<(&[u32], usize)> {
+        let Target::Classes(classes, count) = &self.target else {
+            crate::refuse!("This model needs classes.")
+        };
+        Ok((classes, *count))
+    }
 }
 
 #[derive(Clone)]
@@ -99,11 +185,38 @@ pub enum Target {
 }
 
 pub trait Fitted: Any {
-    /// For each row: each class's probability, or the one predicted number, or 1 for its cluster.
+    /// For each row: each class's probability, or the one predicted number, or its share in each
+    /// cluster, or its coordinates.
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64>;
 
     /// Roughly the operations that predicting one row takes.
     fn cost(&self) -> usize;
+
+    /// Learns on until it has what the readout settings ask for. Cancelling loses one step at most.
+    fn advance<'a>(&'a self, _settings: &'a Settings) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
+        Box::pin(async {})
+    }
+
+    /// The last value of [`STEP`], if it has steps.
+    fn last_step(&self) -> Option<usize> {
+        None
+    }
+
+    /// Each feature's share of the decrease in impurity, if it is made of trees.
+    fn importances(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// What a model of normal rows would have expected in place of each row.
+    fn expected(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        x.to_owned()
+    }
+
+    /// How unlike the training rows each row is. Unless a model knows better, the mean squared
+    /// difference from what it expected.
+    fn strangeness(&self, x: ArrayView2<f64>) -> Array1<f64> {
+        (self.expected(x) - x).mapv(|error| error * error).sum_axis(Axis(1)) / x.ncols() as f64
+    }
 
     /// The model as its readout settings pick it, if that is not the model itself.
     fn read_out(&self, _settings: &Settings) -> Option<Box<dyn Fitted>> {
@@ -130,20 +243,27 @@ impl dyn Fitted {
 
     /// [`Fitted::predict`] in short steps.
     pub async fn predict_paced(&self, x: ArrayView2<'_, f64>) -> Array2<f64> {
+        self.in_steps(x, |rows| self.predict(rows)).await
+    }
+
+    /// [`Fitted::strangeness`] in short steps, as one column.
+    pub async fn strangeness_paced(&self, x: ArrayView2<'_, f64>) -> Array2<f64> {
+        self.in_steps(x, |rows| self.strangeness(rows).insert_axis(Axis(1))).await
+    }
+
+    async fn in_steps(
+        &self,
+        x: ArrayView2<'_, f64>,
+        work: impl Fn(ArrayView2<f64>) -> Array2<f64>,
+    ) -> Array2<f64> {
         let step = (1_000_000 / self.cost().max(1)).max(16);
         let (mut parts, mut pace) = (Vec::new(), Pace::default());
         for rows in x.axis_chunks_iter(Axis(0), step) {
-            parts.push(self.predict(rows));
+            parts.push(work(rows));
             pace.spend(rows.nrows() * self.cost()).await;
         }
         stack(&parts)
     }
-}
-
-/// Matrices of one width, one under another.
-pub fn stack(parts: &[Array2<f64>]) -> Array2<f64> {
-    let views: Vec<_> = parts.iter().map(|part| part.view()).collect();
-    ndarray::concatenate(Axis(0), &views).unwrap_or_else(|_| Array2::zeros((0, 0)))
 }
 
 /// Wraps an `async fn(Training, Settings) -> Result<impl Fitted>` for [`Model::fit`].
@@ -157,8 +277,3 @@ macro_rules! boxed {
     };
 }
 use boxed;
-
-/// The rows of a matrix in standard layout, as slices.
-fn rows<'a>(x: &'a ndarray::CowArray<f64, ndarray::Ix2>) -> std::slice::ChunksExact<'a, f64> {
-    x.as_slice().unwrap_or_default().chunks_exact(x.ncols().max(1))
-}

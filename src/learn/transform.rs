@@ -33,6 +33,18 @@ impl LogScale {
         (all.max() > 20.0 * small).then(|| Self { knee: libm::pow(10.0, power) })
     }
 
+    /// A scale for values that span more than three powers of ten, however they are spread.
+    pub fn if_wide(values: &[f64]) -> Option<Self> {
+        let positive: Moments = values.iter().copied().filter(|&value| value > 0.0).collect();
+        (positive.max() > 1000.0 * positive.min())
+            .then(|| Self::below(positive.min().max(positive.max() * 1e-12)))
+    }
+
+    /// A scale that is logarithmic from `least` on.
+    pub fn below(least: f64) -> Self {
+        Self { knee: libm::pow(10.0, libm::log10(least).floor() - 1.0) }
+    }
+
     #[inline]
     pub fn apply(self, value: f64) -> f64 {
         if value == 0.0 { 0.0 } else { libm::log10(1.0 + value.abs() / self.knee).copysign(value) }

@@ -33,6 +33,7 @@ pub(super) async fn answer(scene: &Scene<'_>, format: Format) -> Result<Download
     let (table, name) = match rows {
         Rows::All => (scene.run.table().await?, scene.nouns()),
         Rows::Selected => (scene.run.table().await?, format!("selected-{}", scene.nouns())),
+        Rows::Predicted => (scene.run.predicted_table().await?, "predictions".into()),
         Rows::PacketsOf(row) => {
             (super::grid::packets_of(scene, row).await?, format!("packets-of-row-{}", row + 1))
         }

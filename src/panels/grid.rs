@@ -36,6 +36,8 @@ pub enum Rows {
     All,
     Selected,
     PacketsOf(u32),
+    /// The rows that the model is applied to, with its answers.
+    Predicted,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +86,7 @@ pub(super) async fn answer(scene: &Scene<'_>, window: &Window) -> Result<Grid> {
     let is_packets = matches!(window.rows, Rows::PacketsOf(_));
     let table = match window.rows {
         Rows::PacketsOf(row) => packets_of(scene, row).await?,
+        Rows::Predicted => scene.run.predicted_table().await?,
         _ => scene.run.table().await?,
     };
     let order = order(scene, &table, window).await?;
@@ -106,7 +109,7 @@ pub(super) async fn answer(scene: &Scene<'_>, window: &Window) -> Result<Grid> {
     let labelled = &scene.labelled;
     let line = |&row: &u32| Line {
         row,
-        class: (!is_packets)
+        class: matches!(window.rows, Rows::All | Rows::Selected)
             .then(|| labelled.codes[row as usize])
             .map(|class| (class, labelled.class_name(class).into())),
         is_selected: window.rows == Rows::All && scene.is_selected(row),
@@ -179,7 +182,8 @@ async fn order(scene: &Scene<'_>, table: &Table, window: &Window) -> Result<Rc<V
         window.sort,
         selected.map(|selected| &selected.key)
     );
-    scene.run.cached(Stage::Columns, &key, compute).await
+    let stage = if window.rows == Rows::Predicted { Stage::View } else { Stage::Columns };
+    scene.run.cached(stage, &key, compute).await
 }
 
 pub(super) async fn packets_of(scene: &Scene<'_>, row: u32) -> Result<Rc<Table>> {

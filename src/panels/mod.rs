@@ -4,13 +4,16 @@ pub mod columns;
 mod download;
 mod explore;
 pub mod grid;
+mod judge;
 pub mod messages;
 mod model;
 pub mod overview;
 pub mod packet;
+mod pen;
 mod scatter;
 pub mod scores;
 pub mod selection;
+mod sheet;
 
 use std::rc::Rc;
 
@@ -25,8 +28,10 @@ use crate::refuse;
 use crate::settings::{Choices, Panel};
 
 pub use download::{Download, Format};
-pub use explore::summary::Sheet;
+use judge::curves::Kind;
+pub use model::trial::Trial;
 use selection::{Selected, Selection};
+pub use sheet::{Sheet, SheetLine};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
@@ -40,7 +45,8 @@ pub enum Query {
     Overview,
     Scores,
     Columns,
-    Summary,
+    Sheet(Panel),
+    Trial,
     Selected,
     Figure(Panel, Size),
     Grid(grid::Window),
@@ -78,6 +84,7 @@ answers! {
     Scores(scores::Scorecard),
     Columns(columns::Columns),
     Sheet(Sheet),
+    Trial(Trial),
     Selected(selection::Description),
     Figure(Figure),
     Grid(grid::Grid),
@@ -96,7 +103,8 @@ pub async fn answer(engine: &Engine, question: &Question) -> Result<Answer> {
         Query::Overview | Query::Selected => selection::describe(&scene)?.into(),
         Query::Scores => scores::answer(&scene).await?.into(),
         Query::Columns => columns::answer(&scene).await?.into(),
-        Query::Summary => explore::summary::answer(&scene).await?.into(),
+        Query::Sheet(panel) => sheet(&scene, *panel).await?.into(),
+        Query::Trial => model::trial::answer(&scene).await?.into(),
         Query::Figure(panel, size) => figure(&scene, *panel, *size).await?.into(),
         Query::Grid(window) => grid::answer(&scene, window).await?.into(),
         Query::Packet { row, place } => packet::answer(&scene, *row, *place).await?.into(),
@@ -107,7 +115,7 @@ pub async fn answer(engine: &Engine, question: &Question) -> Result<Answer> {
 async fn figure(scene: &Scene<'_>, panel: Panel, size: Size) -> Result<Figure> {
     let size =
         Size { width: size.width.clamp(120.0, 4000.0), height: size.height.clamp(80.0, 4000.0) };
-    match panel {
+    let mut figure = match panel {
         Panel::Timeline => explore::timeline::draw(scene, size).await,
         Panel::Histogram => explore::distribution::histogram(scene, size).await,
         Panel::Cdf => explore::distribution::cdf(scene, size).await,
@@ -116,21 +124,53 @@ async fn figure(scene: &Scene<'_>, panel: Panel, size: Size) -> Result<Figure> {
         Panel::Protocols => explore::traffic::protocols(scene, size).await,
         Panel::Talkers => explore::traffic::talkers(scene, size).await,
         Panel::Bitmap => explore::bitmap::draw(scene, size).await,
+        Panel::Series => explore::series::draw(scene, size).await,
         Panel::Boundary | Panel::Fit | Panel::Clusters => model::draw(scene, size).await,
         Panel::Tree => model::tree::draw(scene, size).await,
+        Panel::Impurity => model::splits::impurity(scene, size).await,
+        Panel::Members => model::members::draw(scene, size).await,
+        Panel::Progress => model::progress::draw(scene, size).await,
         Panel::Coefficients => model::coefficients::draw(scene, size).await,
+        Panel::Path => model::coefficients::path(scene, size).await,
+        Panel::Densities => model::bayes::densities(scene, size).await,
+        Panel::Evidence => model::bayes::evidence(scene, size).await,
+        Panel::Network => model::network::draw(scene, size).await,
         Panel::Residuals => model::fit::residuals(scene, size).await,
-        Panel::Elbow => model::clusters::elbow(scene, size).await,
+        Panel::Importance => model::importance::draw(scene, size).await,
+        Panel::HeaderImportance => model::importance::on_headers(scene, size).await,
+        Panel::Elbow => model::how_many::elbow(scene, size).await,
+        Panel::Silhouettes => model::how_many::silhouettes(scene, size).await,
+        Panel::KDistance => model::how_many::k_distance(scene, size).await,
         Panel::Dendrogram => model::clusters::dendrogram(scene, size).await,
-        Panel::Files
-        | Panel::Table
-        | Panel::Columns
-        | Panel::Summary
-        | Panel::Scores
-        | Panel::Confusion
-        | Panel::Classes => {
-            refuse!("{} is not a figure.", panel.choice().label)
-        }
+        Panel::Projection => model::projection::draw(scene, size).await,
+        Panel::Scree => model::projection::scree(scene, size).await,
+        Panel::Loadings => model::projection::loadings(scene, size).await,
+        Panel::Perpendicular => model::projection::perpendicular(scene, size).await,
+        Panel::Anomalies => model::anomalies::histogram(scene, size).await,
+        Panel::AnomaliesOverTime => model::anomalies::over_time(scene, size).await,
+        Panel::Unexpected => model::anomalies::unexpected(scene, size).await,
+        Panel::Roc => judge::curves::draw(scene, Kind::Roc, size).await,
+        Panel::PrecisionRecall => judge::curves::draw(scene, Kind::PrecisionRecall, size).await,
+        Panel::Folds => judge::sweeps::folds(scene, size).await,
+        Panel::Sweep => judge::sweeps::sweep(scene, size).await,
+        Panel::Search => judge::sweeps::search(scene, size).await,
+        Panel::LearningCurve => judge::sweeps::learning_curve(scene, size).await,
+        Panel::CompareRoc => judge::compare::curves(scene, size).await,
+        Panel::Predictions => judge::predictions::draw(scene, size).await,
+        _ => refuse!("{} is not a figure.", panel.choice().label),
+    }?;
+    pen::add_handles(scene, &mut figure);
+    Ok(figure)
+}
+
+async fn sheet(scene: &Scene<'_>, panel: Panel) -> Result<Sheet> {
+    match panel {
+        Panel::Summary => explore::summary::answer(scene).await,
+        Panel::Rules => model::splits::rules(scene).await,
+        Panel::Neighbours => model::trial::neighbours(scene).await,
+        Panel::Descriptions => model::descriptions::answer(scene).await,
+        Panel::Compare => judge::compare::table(scene).await,
+        _ => refuse!("{} is not a small table.", panel.choice().label),
     }
 }
 

@@ -6,6 +6,7 @@ use crate::base::{Notice, Problem, Result};
 use crate::experiment::axes::{Axes, X, Y};
 use crate::experiment::inputs::text_column;
 use crate::experiment::labels::{self, Method};
+use crate::experiment::reduce::{INPUTS, Inputs, projection_of};
 use crate::experiment::{FileId, Run};
 use crate::features::RowKind;
 use crate::learn::Task;
@@ -42,6 +43,7 @@ pub struct Overview {
     pub model: String,
     pub task: Option<Task>,
     pub target: String,
+    pub positive: String,
     /// The axes of the model's pictures, and those of Explore.
     pub axes: (String, String),
     pub free_axes: (String, String),
@@ -96,6 +98,7 @@ pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
         .into_iter()
         .chain(labels::offered(&files))
         .chain([Method::Rules, Method::None])
+        .chain(run.settings.is_set(&labels::clusters::CLUSTERING).then_some(Method::Clusters))
         .chain(of_columns)
     {
         if overview.labels.iter().all(|(key, _)| *key != method.key()) {
@@ -111,6 +114,7 @@ fn name_of(method: &Method) -> String {
         Method::None => "No label".into(),
         Method::File => "The file".into(),
         Method::Rules => "Rules".into(),
+        Method::Clusters => "Named clusters".into(),
         Method::Column(name) => format!("Column: {name}"),
         Method::Comment(name) if name.is_empty() => "Packet comments".into(),
         Method::Comment(name) => format!("Packet comments: {name}"),
@@ -145,8 +149,8 @@ async fn add_later_stages(run: &Run<'_>, overview: &mut Overview) -> Result<()> 
     overview.words =
         text_column(&labelled, &run.settings)?.map_or("none".into(), |column| column.name.clone());
     overview.has_prose = columns.iter().any(|column| column.role == Role::Text);
-    overview.has_times =
-        labelled.dataset.origins.iter().any(|origin| origin.time_ns != crate::table::NO_TIME);
+    overview.has_times = labelled.dataset.has_times();
+    overview.positive = labelled.class_name(run.positive_class().await?).into();
     overview.has_bits =
         columns.iter().any(|column| matches!(*column.values, crate::table::Values::Bit(..)));
 
@@ -155,14 +159,37 @@ async fn add_later_stages(run: &Run<'_>, overview: &mut Overview) -> Result<()> 
     (overview.model, overview.task) = (job.model.key.into(), Some(job.task));
     overview.target = job.target.map(|column| column.name).unwrap_or_default();
     let names = |axes: Axes| (axes.x.name, axes.y.map(|column| column.name).unwrap_or_default());
-    overview.axes = run.axes().await.map(names).unwrap_or_default();
-    overview.free_axes = run.free_axes().await.map(names).unwrap_or_default();
+    // Naming a projection's axis must not wait for the projection.
+    let mut plain = run.settings.clone();
+    let projected = [&X, &Y]
+        .map(|setting| run.settings.text(setting).filter(|name| projection_of(name).is_some()));
+    [&X, &Y]
+        .into_iter()
+        .zip(projected)
+        .filter(|(_, name)| name.is_some())
+        .for_each(|(setting, _)| plain.reset(setting));
+    let stem = match plain.choice(&INPUTS) {
+        Inputs::Pca => Some("pc"),
+        Inputs::Autoencoder => Some("code"),
+        _ => None,
+    };
+    plain.reset(&INPUTS);
+    let chosen = |(x, y): (String, String)| {
+        let name = |axis: usize, found: String| match (run.settings.text([&X, &Y][axis]), stem) {
+            (None, Some(stem)) => format!("{stem}{}", axis + 1),
+            _ => projected[axis].map_or(found, String::from),
+        };
+        (name(0, x), name(1, y))
+    };
+    let plain = run.with_settings(plain);
+    overview.axes = plain.axes().await.map(names).map(chosen).unwrap_or_default();
+    overview.free_axes = plain.free_axes().await.map(names).map(chosen).unwrap_or_default();
     for setting in [&X, &Y] {
-        if let Some(name) = run
-            .settings
-            .text(setting)
-            .filter(|name| table.find(name).is_none_or(|column| !column.is_numeric()))
-        {
+        if let Some(name) = run.settings.text(setting).filter(|name| {
+            *name != crate::settings::UNSET
+                && projection_of(name).is_none()
+                && table.find(name).is_none_or(|column| !column.is_numeric())
+        }) {
             overview.notices.push(Notice::note(format!(
                 "There is no numeric column \"{name}\", so another is on the {} axis.",
                 setting.key

@@ -1,17 +1,21 @@
 //! Rows as points, for every picture that has them.
 
 use super::Scene;
-use crate::base::stats::quantile;
+use crate::base::stats::{Moments, quantile};
 use crate::base::words::{count, thousands};
 use crate::base::{NONE, Random, Result, Unit};
 use crate::evaluate::split::Part;
 use crate::experiment::catalog::Stage;
-use crate::plot::{Axis, Chart, LegendEntry, Point, PointStyle, Series};
+use crate::plot::{Axis, Chart, LegendEntry, Point, PointStyle, Series, Size};
 use crate::table::Column;
 
 const MOST_POINTS: usize = 4000;
 /// A small class keeps at least this many points in a sample.
 const FEWEST_OF_A_CLASS: usize = 60;
+
+/// Points on whole numbers of no wider a range would hide each other, and are moved by up to [`JITTER`].
+const MOST_JITTERED: f64 = 20.0;
+const JITTER: f64 = 0.3;
 
 /// The rows that a picture draws.
 pub struct Shown {
@@ -55,6 +59,36 @@ impl Scene<'_> {
         Ok(Shown { rows: sample, of: rows.len() })
     }
 
+    /// Any rows by class on one or two columns, and what a caption must say of them.
+    pub async fn plain_scatter(
+        &self,
+        size: Size,
+        x: &Column,
+        y: Option<&Column>,
+    ) -> Result<(Chart, String)> {
+        // An embedding places only the rows that it was fitted on.
+        let (mut rows, all) = (self.labelled.dataset.all_rows(), self.labelled.dataset.len());
+        let placed: Vec<&Column> = [Some(x), y]
+            .into_iter()
+            .flatten()
+            .filter(|column| column.name.starts_with("tsne"))
+            .collect();
+        rows.retain(|&row| placed.iter().all(|column| column.is_usable(row)));
+        let shown = Shown { of: all, ..self.sample(&format!("any {}", rows.len()), &rows).await? };
+        let up = match y {
+            Some(column) => self.axis(column, &shown.rows).await?,
+            None => spread_axis(),
+        };
+        let mut chart =
+            Chart::new(size, self.axis(x, &shown.rows).await?, up, &self.class_legend());
+        let height = |row: u32| y.map_or_else(|| jitter(row), |column| column.usable(row));
+        self.add_points(&mut chart, &shown.rows, |_, row| {
+            ((x.usable(row), height(row)), self.class_series(row), false)
+        });
+        let notes = self.point_notes(&chart, &shown);
+        Ok((chart, notes))
+    }
+
     /// Training and validation rows. Test rows stay out of sight.
     pub async fn sample_seen(&self) -> Result<Shown> {
         let split = self.run.split().await?;
@@ -65,8 +99,20 @@ impl Scene<'_> {
     /// An axis that spans a column's values in `rows`. Missing ones go where a model is told they are.
     pub async fn axis(&self, column: &Column, rows: &[u32]) -> Result<Axis> {
         let values = column.usable_in(rows);
-        let mut axis = self.column_axis(column, values.iter().copied()).await?;
-        axis.is_whole |= values.iter().all(|value| value.fract() == 0.0);
+        let (is_whole, all) = (
+            values.iter().all(|value| value.fract() == 0.0),
+            values.iter().copied().collect::<Moments>(),
+        );
+        let is_coarse = is_whole && all.max() - all.min() <= MOST_JITTERED;
+        let margins = [all.min() - JITTER, all.max() + JITTER].into_iter().filter(|_| is_coarse);
+        // A column with both bounds, as a toy's, keeps still while its points move.
+        let bounds = [column.bounds.0, column.bounds.1]
+            .into_iter()
+            .filter(|_| column.bounds.0 == -column.bounds.1 && column.bounds.1 < f64::MAX);
+        let mut axis =
+            self.column_axis(column, values.iter().copied().chain(margins).chain(bounds)).await?;
+        axis.is_jittered = is_coarse;
+        axis.is_whole |= is_whole;
         if values.len() < rows.len() {
             let training = self.run.training_rows(&self.run.job().await?).await?;
             axis.fill = Some(quantile(&mut column.usable_in(&training), 0.5))
@@ -132,12 +178,18 @@ impl Scene<'_> {
             let is_faded = has_selected
                 && !is_selected
                 && self.selected.as_ref().is_some_and(|selected| selected.rows.len() > 1);
-            let at = chart.frame.area.hold(chart.frame.place(values.0, values.1));
+            let shaken = |axis: &Axis, value: f64, seed: u32| {
+                value + if axis.is_jittered { (2.0 * jitter(seed) - 1.0) * JITTER } else { 0.0 }
+            };
+            let at = chart.frame.area.hold(chart.frame.place(
+                shaken(&chart.frame.x, values.0, row),
+                shaken(&chart.frame.y, values.1, !row),
+            ));
             Point {
                 at,
                 row,
                 series,
-                style: PointStyle { is_hollow, is_faded, is_selected },
+                style: PointStyle { is_hollow, is_faded, is_selected, ..PointStyle::default() },
                 values,
             }
         };
@@ -165,6 +217,9 @@ impl Scene<'_> {
             notes +=
                 &format!(" {} with a value missing: drawn at the median.", count(missing, "point"));
         }
+        if chart.frame.x.is_jittered || chart.frame.y.is_jittered {
+            notes += " Whole numbers are shaken apart a little.";
+        }
         notes
     }
 }
@@ -175,5 +230,5 @@ pub fn spread_axis() -> Axis {
 }
 
 pub fn jitter(row: u32) -> f64 {
-    Random::stream(1, row.into()).fraction()
+    Random::new(u64::from(row).wrapping_mul(0x9e37_79b9_7f4a_7c15)).fraction()
 }

@@ -1,33 +1,120 @@
-//! The scores of the model on show, with what it takes to word them.
+//! The scores of the model on show, in words.
 
 use serde::{Deserialize, Serialize};
 
 use super::Scene;
-use crate::base::Result;
-use crate::base::words::{count, thousands};
+use crate::base::words::{count, percent, thousands};
+use crate::base::{Result, Unit};
+use crate::evaluate::Classification;
 use crate::evaluate::split::Part;
-use crate::experiment::scores::Scores;
+use crate::experiment::anomalies::AnomalyScores;
+use crate::experiment::scores::{ClusterScores, NumberScores, Parts, ProjectionScores, Scores};
 use crate::learn::Task;
-use crate::learn::kmeans::KMeans;
+use crate::learn::dbscan::Dbscan;
+use crate::learn::svm::Svm;
+use crate::settings::Choices;
+
+const OVERFITTING: &str =
+    "On the rows that it learnt from. Far above the validation score, it means overfitting.";
+const R2: &str =
+    "The share of the variation that is explained. 1 is perfect; 0 is no better than the mean.";
+const AUC: &str =
+    "The chance that a row of a class outranks a row of another. 0.5 is guessing; 1 is perfect.";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scorecard {
     pub scores: Scores,
+    /// Which rows the live scores are of, and how many.
+    pub title: String,
+    pub rows: String,
+    /// The first two are the headline.
+    pub facts: Vec<Fact>,
     pub noun: String,
     pub classes: Vec<String>,
-    pub target: String,
     /// What the model saw, and how the rows were split.
     pub method: String,
     pub warning: Option<String>,
-    pub test_rows: usize,
-    /// The last step of a model that has steps.
+    /// How many test rows there are, if the model can be tested, and its score once asked for.
+    pub test: Option<(String, Option<String>)>,
     pub last_step: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub name: String,
+    pub value: String,
+    pub help: String,
+}
+
+fn fact(name: &str, value: impl ToString, help: &str) -> Fact {
+    Fact { name: name.into(), value: value.to_string(), help: help.into() }
+}
+
+/// Formats scores that stand side by side alike: with two decimals, or four if one of `scores`
+/// is so near to 1 that two would hide its mistakes.
+pub fn decimals(scores: impl IntoIterator<Item = f64>) -> impl Fn(f64) -> String + Copy {
+    let digits = if scores.into_iter().any(|score| (0.985..1.0).contains(&score)) { 4 } else { 2 };
+    move |score| match score {
+        _ if score.is_nan() => "–".into(),
+        _ if score.abs() >= 1000.0 => Unit::Plain.format(score),
+        _ => format!("{score:.digits$}"),
+    }
+}
+
+pub fn decimal(score: f64) -> String {
+    decimals([score])(score)
 }
 
 pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
     let (run, fit) = (&scene.run, scene.run.fit().await?);
-    let (features, prepared) = (&fit.recipe().features, &fit.prepared);
-    let rows = match prepared.rows.len() < prepared.available {
+    let (scores, split, prepared) = (run.scores(&fit).await?, run.split().await?, &fit.prepared);
+    let (title, rows, mut facts, test) = match &scores {
+        Scores::Classes(parts) => {
+            let test = |test: &Classification| {
+                format!(
+                    "Accuracy {}, balanced {}",
+                    decimal(test.accuracy),
+                    decimal(test.balanced_accuracy)
+                )
+            };
+            (
+                parts.live().0.choice().label,
+                parts.live().1.rows,
+                class_facts(parts),
+                parts.test.as_ref().map(test),
+            )
+        }
+        Scores::Numbers(parts) => {
+            let test = |test: &NumberScores| {
+                format!(
+                    "R² {}, RMSE {}",
+                    decimal(test.fitted().r2),
+                    test.unit.format(test.plain.rmse)
+                )
+            };
+            (
+                parts.live().0.choice().label,
+                parts.live().1.plain.rows,
+                number_facts(parts),
+                parts.test.as_ref().map(test),
+            )
+        }
+        Scores::Clusters(scores) => ("Clustering", scores.rows, cluster_facts(scores), None),
+        Scores::Projection(scores) => ("Projection", scores.rows, projection_facts(scores), None),
+        Scores::Anomalies(scores) => {
+            ("Anomalies", scores.rows, anomaly_facts(scores, &scene.labelled.classes), None)
+        }
+    };
+    facts.extend(fit.model.as_kind::<Svm>().map(|svm| fact("Support vectors", thousands(svm.support.len()), "The training rows on or inside the margin. The others could go without changing anything.")));
+    facts.extend(fit.model.as_kind::<Dbscan>().map(|dbscan| {
+        fact(
+            "Radius",
+            Unit::Plain.format(dbscan.radius),
+            "In the features as the model sees them, after logs and scaling.",
+        )
+    }));
+
+    let learnt = match prepared.rows.len() < prepared.available {
         true => format!(
             "a sample of {} of the {}",
             thousands(prepared.rows.len()),
@@ -35,26 +122,212 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
         ),
         false => count(prepared.rows.len(), scene.noun()),
     };
-    let logged = match features.iter().filter(|feature| feature.transform.log.is_some()).count() {
+    let logged = match prepared
+        .recipe
+        .features
+        .iter()
+        .filter(|feature| feature.transform.log.is_some())
+        .count()
+    {
         0 => String::new(),
         logged => format!(", {logged} of them as logs"),
     };
-    let split = if fit.job.task == Task::Clustering {
-        "It never sees the labels.".into()
-    } else {
-        run.describe_split().await?
+    let (how, could_score) = match fit.job.task {
+        Task::Anomaly => (
+            "Those are normal ones; the rest are scored.".into(),
+            scene.labelled.dataset.len() - prepared.available,
+        ),
+        task if task.is_supervised() => (
+            run.describe_split().await?,
+            fit.job.usable_rows(split.rows(run.live_part().await?)).len(),
+        ),
+        _ => ("It never sees the labels.".into(), 0),
     };
+    let sampled = if rows < could_score {
+        format!(" It is slow to ask, so it is scored on a sample of {}.", thousands(could_score))
+    } else {
+        String::new()
+    };
+    let test_rows = split.rows(Part::Test).len();
     Ok(Scorecard {
-        scores: run.scores(&fit).await?,
+        title: title.into(),
+        rows: count(rows, scene.noun()),
+        facts,
         noun: scene.noun().into(),
         classes: scene.labelled.classes.clone(),
-        target: fit.job.target.as_ref().map(|column| column.name.clone()).unwrap_or_default(),
         method: format!(
-            "Fitted on {rows} with {}{logged}. {split}",
-            count(features.len(), "feature")
+            "Fitted on {learnt} with {}{logged}. {how}{sampled}",
+            count(prepared.recipe.features.len(), "feature")
         ),
-        warning: fit.model.warning(),
-        test_rows: run.split().await?.rows(Part::Test).len(),
-        last_step: fit.model.as_kind::<KMeans>().map(|kmeans| kmeans.steps.len() - 1),
+        warning: fit.model.warning().or_else(|| lopsided(&scores, &scene.labelled.classes)),
+        test: (fit.job.task.is_supervised() && test_rows > 0)
+            .then(|| (count(test_rows, scene.noun()), test)),
+        last_step: fit.model.last_step(),
+        scores,
     })
+}
+
+fn lopsided(scores: &Scores, classes: &[String]) -> Option<String> {
+    let Scores::Classes(parts) = scores else { return None };
+    let commonest = &classes[crate::base::stats::argmax(
+        &parts.baseline.per_class.iter().map(|class| class.rows).collect::<Vec<_>>(),
+    )];
+    (parts.baseline.accuracy > 0.98).then(|| {
+        format!("Nearly every row is {commonest}, so accuracy says little. Go by balanced accuracy, give each class equal weight, or keep fewer of its rows under Data.")
+    })
+}
+
+fn class_facts(parts: &Parts<Classification>) -> Vec<Fact> {
+    let live = parts.live().1;
+    let decimal = decimals([live.accuracy, parts.baseline.accuracy, live.balanced_accuracy]);
+    let mut facts = vec![
+        fact("Accuracy", decimal(live.accuracy), "The share of rows that got the right class."),
+        fact(
+            "Baseline",
+            decimal(parts.baseline.accuracy),
+            "The accuracy of always answering with the commonest class. A model has to beat this.",
+        ),
+        fact(
+            "Balanced accuracy",
+            decimal(live.balanced_accuracy),
+            "The mean of each class's recall, so that rare classes count as much as common ones.",
+        ),
+        fact("Training accuracy", decimal(parts.training.accuracy), OVERFITTING),
+        fact(
+            "Accuracy by bytes",
+            decimal(live.byte_accuracy),
+            "The share of all bytes that are in rows with the right class.",
+        ),
+        fact("AUC", decimal(live.auc), AUC),
+    ];
+    facts.retain(|fact| fact.value != "–");
+    facts
+}
+
+fn number_facts(parts: &Parts<NumberScores>) -> Vec<Fact> {
+    let live = parts.live().1;
+    let mut facts = vec![
+        fact(
+            if live.on_logs.is_some() { "R² of logs" } else { "R²" },
+            decimal(live.fitted().r2),
+            R2,
+        ),
+        fact(
+            "RMSE",
+            live.unit.format(live.plain.rmse),
+            "The root of the mean squared error: a typical miss, in which large ones weigh more.",
+        ),
+        fact(
+            "Baseline RMSE",
+            live.unit.format(parts.baseline.plain.rmse),
+            "The RMSE of always answering with the training rows' mean.",
+        ),
+        fact("Mean absolute error", live.unit.format(live.plain.mae), "The mean size of a miss."),
+    ];
+    facts
+        .extend(live.on_logs.as_ref().map(|_| fact("R² without logs", decimal(live.plain.r2), R2)));
+    facts.push(fact("Training R²", decimal(parts.training.fitted().r2), OVERFITTING));
+    facts
+}
+
+fn cluster_facts(scores: &ClusterScores) -> Vec<Fact> {
+    let mut facts = vec![
+        fact(
+            "Silhouette",
+            decimal(scores.silhouette),
+            "From -1 to 1: how much nearer rows are to their own cluster than to the next. Above 0.5 is clear structure.",
+        ),
+        fact("Clusters", scores.sizes.len(), "How many groups there are."),
+    ];
+    facts.extend((scores.noise > 0).then(|| {
+        fact(
+            "Noise",
+            thousands(scores.noise),
+            "Rows in no cluster. The other scores leave them out.",
+        )
+    }));
+    facts.extend(scores.inertia.map(|inertia| {
+        fact(
+            "Inertia",
+            Unit::Plain.format(inertia),
+            "The sum of squared distances from rows to their centres.",
+        )
+    }));
+    facts.extend(scores.bic.map(|bic| {
+        fact(
+            "BIC",
+            Unit::Plain.format(bic),
+            "How badly the mixture fits, plus a price for each parameter. Lower is better.",
+        )
+    }));
+    if let Some(agreement) = &scores.agreement {
+        facts.push(fact(
+            "Purity",
+            decimal(agreement.purity),
+            "The share of rows that are of their cluster's commonest class.",
+        ));
+        facts.push(fact(
+            "Adjusted Rand",
+            decimal(agreement.adjusted_rand),
+            "How well clusters and classes agree: 1 is perfectly, 0 is by chance.",
+        ));
+    }
+    if scores.silhouette_rows < scores.rows {
+        facts.push(fact(
+            "Silhouette's sample",
+            thousands(scores.silhouette_rows),
+            "It compares every row with every other, so it is taken on this many.",
+        ));
+    }
+    facts
+}
+
+fn projection_facts(scores: &ProjectionScores) -> Vec<Fact> {
+    const KEPT: &str =
+        "The share of the features' variance that can be rebuilt from the projection.";
+    let mut facts = vec![
+        fact("Variance kept", decimal(scores.training_kept), KEPT),
+        fact(
+            "Trustworthiness",
+            decimal(scores.trustworthiness),
+            "Whether points that are near in the projection were near before it: 1 is always. On up to 1,000 rows.",
+        ),
+        fact("Kept of validation rows", decimal(scores.validation_kept), KEPT),
+    ];
+    facts.retain(|fact| fact.value != "–");
+    facts
+}
+
+fn anomaly_facts(scores: &AnomalyScores, classes: &[String]) -> Vec<Fact> {
+    let mut facts = vec![fact(
+        "Flagged",
+        thousands(scores.flagged),
+        "The scored rows that are over the threshold.",
+    )];
+    facts.extend((!scores.auc.is_nan()).then(|| {
+        fact(
+            "AUC",
+            decimal(scores.auc),
+            "The chance that a row of a class that is not normal outranks one that is.",
+        )
+    }));
+    facts.push(fact(
+        "Threshold",
+        Unit::Plain.format(scores.threshold),
+        "Unless you drag it, it comes from the scores of the normal rows alone.",
+    ));
+    for (class, &(scored, flagged)) in classes
+        .iter()
+        .zip(&scores.per_class)
+        .filter(|(_, (scored, _))| *scored > 0 && classes.len() > 1)
+    {
+        let value = format!(
+            "{} of {} ({})",
+            thousands(flagged),
+            thousands(scored),
+            percent(flagged as f64 / scored as f64)
+        );
+        facts.push(fact(class, value, "How many of this class's scored rows are flagged."));
+    }
+    facts
 }

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::explore::timeline::Clock;
 use super::{Scene, model};
-use crate::base::Result;
 use crate::base::words::count;
+use crate::base::{Result, Unit};
 use crate::experiment::catalog::Stage;
+use crate::experiment::labels::clusters;
 use crate::experiment::{Engine, Experiment, Run, Weigh};
 use crate::learn::hierarchical::Hierarchy;
 use crate::plot::Target;
@@ -98,19 +99,20 @@ async fn rows_of(run: &Run<'_>, target: &Target) -> Result<(Vec<u32>, String, Op
             (all_where(&|row| class_of(row) == class), format!("of {}", labelled.class_name(class)))
         }
         Target::Cluster(cluster) => {
-            (in_cluster(cluster).await?, format!("in {}", model::clusters::name(cluster)))
+            (in_cluster(cluster).await?, format!("in {}", clusters::name(cluster)))
         }
         Target::Overlap { class, cluster } => {
             let rows = in_cluster(cluster).await?.into_iter().filter(|&row| class_of(row) == class);
             (
                 rows.collect(),
-                format!("of {} in {}", labelled.class_name(class), model::clusters::name(cluster)),
+                format!("of {} in {}", labelled.class_name(class), clusters::name(cluster)),
             )
         }
         Target::Cell { actual, predicted } => {
+            let decision = run.decision().await?;
             let predictions = run.predictions(&run.fit().await?, run.live_part().await?).await?;
             let rows = predictions
-                .classes()
+                .classes(decision)
                 .filter(|&(row, class)| class_of(row) == actual && class == predicted);
             let verdict = if actual == predicted {
                 "recognised".into()
@@ -139,18 +141,26 @@ async fn rows_of(run: &Run<'_>, target: &Target) -> Result<(Vec<u32>, String, Op
             )
         }
         Target::Matching { ref filter, ref title } => {
-            let table = crate::table::Table::clone(&*run.table().await?);
-            let with_all_columns = crate::table::Dataset { table, ..dataset.clone() };
-            let matched =
-                run.files().await?.matching(&with_all_columns, filter, "the selection").await?;
-            (all_where(&|row| matched.rows[row as usize]), title.clone())
+            let matched = run.matching(filter, "the selection").await?;
+            (all_where(&|row| matched[row as usize]), title.clone())
+        }
+        Target::Scored(low, high) => {
+            let scores = run.detection(&run.fit().await?).await?.scores;
+            let rows = scores
+                .numbers()
+                .filter(|(_, score)| (low..high).contains(score))
+                .map(|(row, _)| row);
+            (
+                rows.collect(),
+                format!("scored from {} to {}", Unit::Plain.format(low), Unit::Plain.format(high)),
+            )
         }
         Target::Period(from, to) => {
             let clock = Clock::new(&*run.files().await?, &labelled);
             let is_active = |row: u32| {
                 let origin = &dataset.origins[row as usize];
-                clock.seconds(origin.file, origin.time_ns) <= to
-                    && clock.seconds(origin.file, origin.end_ns) >= from
+                let start = clock.place_of(dataset, row);
+                start <= to && start.max(clock.seconds(origin.file, origin.end_ns)) >= from
             };
             (
                 all_where(&is_active),

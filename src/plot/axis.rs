@@ -19,9 +19,13 @@ pub struct Axis {
     pub is_time: bool,
     /// Where missing values are drawn, if there are any.
     pub fill: Option<f64>,
+    /// Whether points are moved a little along it, so that equal ones can be seen.
+    pub is_jittered: bool,
     /// Whether only whole numbers make sense as ticks.
     pub is_whole: bool,
     has_ticks: bool,
+    /// If its values are classes, their names.
+    names: Vec<String>,
     /// Its ends, after the log.
     span: (f64, f64),
     pixels: (f32, f32),
@@ -56,8 +60,10 @@ impl Axis {
             is_column: false,
             is_time: false,
             fill: None,
+            is_jittered: false,
             is_whole: unit == Unit::Packets,
             has_ticks: true,
+            names: Vec::new(),
             span,
             pixels: (0.0, 1.0),
         }
@@ -77,6 +83,17 @@ impl Axis {
 
     pub fn whole(self) -> Self {
         Self { is_whole: true, ..self }
+    }
+
+    pub fn naming(self, names: &[String]) -> Self {
+        Self { names: names.to_vec(), ..self }
+    }
+
+    pub fn format(&self, value: f64) -> String {
+        self.names
+            .get(value.round() as usize)
+            .cloned()
+            .unwrap_or_else(|| self.unit.format_to(value, 4))
     }
 
     pub fn without_ticks(self) -> Self {
@@ -131,6 +148,12 @@ impl Axis {
         let most = f64::from((self.pixels.1 - self.pixels.0).abs() / spacing).max(2.0);
         let (values, step) = match self.log {
             _ if !self.has_ticks => return Vec::new(),
+            _ if !self.names.is_empty() => {
+                return (0..)
+                    .map(f64::from)
+                    .zip(self.names.iter().map(|name| crate::base::words::shorten(name, 16)))
+                    .collect();
+            }
             Some(log) => (self.log_ticks(log, spacing), 0.0),
             None => {
                 let step = self.round_step((high - low) / most);
@@ -203,6 +226,12 @@ impl Axis {
             }
         }
         ticks
+            .iter()
+            .rev()
+            .filter(|&&tick| tick > 0.0)
+            .map(|tick| -tick)
+            .chain(ticks.iter().copied())
+            .collect()
     }
 }
 

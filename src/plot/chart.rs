@@ -1,11 +1,13 @@
 //! Lays out axes and a legend, and leaves the inside to its caller.
 
 use super::{
-    Align, Area, Axis, Figure, Frame, Ink, Mark, Paint, Series, Size, Target, Text, Xy, text_width,
+    Align, Area, Axis, Drag, Figure, Frame, Handle, Ink, Mark, Paint, Series, Size, Target, Text,
+    Xy, text_width,
 };
 use crate::base::words::count;
+use crate::settings::Setting;
 
-const LEGEND_LINE: f32 = 20.0;
+const LEGEND_LINE: f32 = 18.0;
 const WIDEST_LEGEND: f32 = 150.0;
 /// In a narrower figure, the legend goes above the plot.
 const NARROW: f32 = 460.0;
@@ -23,7 +25,26 @@ pub struct Chart {
 
 impl Chart {
     /// A legend of one entry is left out.
-    pub fn new(size: Size, mut x: Axis, mut y: Axis, legend: &[LegendEntry]) -> Self {
+    pub fn new(size: Size, x: Axis, y: Axis, legend: &[LegendEntry]) -> Self {
+        Self::lay_out(size, x, y, legend, None)
+    }
+
+    /// One of a stack that shares its horizontal axis, which only the last one shows.
+    pub fn strip(size: Size, mut x: Axis, y: Axis, is_last: bool) -> Self {
+        if !is_last {
+            x = x.without_ticks();
+            (x.name, x.meaning) = Default::default();
+        }
+        Self::lay_out(size, x, y, &[], Some(84.0))
+    }
+
+    fn lay_out(
+        size: Size,
+        mut x: Axis,
+        mut y: Axis,
+        legend: &[LegendEntry],
+        left: Option<f32>,
+    ) -> Self {
         let mut figure = Figure::new(size);
         figure.names = legend.iter().map(|entry| (entry.series, entry.name.clone())).collect();
         let mut area =
@@ -34,7 +55,9 @@ impl Chart {
         area.bottom = area.bottom.max(area.top + 10.0);
         y.stretch(area.bottom, area.top);
         let y_ticks = y.ticks(38.0);
-        area.left = 30.0 + y_ticks.iter().map(|(_, label)| text_width(label)).fold(16.0, f32::max);
+        area.left = left.unwrap_or(
+            30.0 + y_ticks.iter().map(|(_, label)| text_width(label)).fold(16.0, f32::max),
+        );
         area.right = area.right.max(area.left + 10.0);
         x.stretch(area.left, area.right);
 
@@ -63,6 +86,44 @@ impl Chart {
         let frame = Frame { area, x, y };
         figure.frame = Some(frame.clone());
         Self { figure, frame }
+    }
+
+    /// Marks the value that is in force on the horizontal axis.
+    pub fn mark_x(&mut self, value: f64) {
+        let (area, x) = (self.frame.area, self.frame.x.pixel(value));
+        self.figure.marks.extend(
+            Mark::dashes((x, area.top), (x, area.bottom), Ink::Text.at(0.5), 1.0)
+                .filter(|_| area.contains((x, area.top))),
+        );
+    }
+
+    /// A line at `value`, level or upright, that sets `setting` when it is dragged.
+    pub fn add_cut(&mut self, is_level: bool, value: f64, label: &str, setting: &Setting) {
+        let (area, width) = (self.frame.area, text_width(label) + 16.0);
+        let (x, y) = area.hold(self.frame.place(value, value));
+        let (ends, middle, drag) = match is_level {
+            true => (
+                [(area.left, y), (area.right, y)],
+                (area.right - width / 2.0 - 4.0, y),
+                Drag::ToHeight,
+            ),
+            false => (
+                [(x, area.top), (x, area.bottom)],
+                area.inset(width / 2.0).hold((x, 0.0)),
+                Drag::ToWidth,
+            ),
+        };
+        let grip =
+            Area::around(if is_level { middle } else { (middle.0, area.top + 13.0) }, width, 22.0);
+        self.figure.overlay.extend(Mark::dashes(ends[0], ends[1], Ink::Accent, 2.0));
+        self.figure.overlay.extend([
+            Mark::card(grip, 11.0, Ink::Accent),
+            Text::new(grip.centre(), label).paint(Ink::Surface).small().bold().into(),
+        ]);
+        self.figure.handles.extend(
+            [Area::between(ends[0], ends[1]).inset(-8.0), grip]
+                .map(|area| Handle::new(area, setting.key, drag.clone())),
+        );
     }
 
     /// A line through `values`, broken where it leaves the plot.

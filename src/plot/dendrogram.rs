@@ -1,9 +1,7 @@
 //! A hierarchy as branches. Those too narrow to tell apart become one wedge, which keeps thousands
 //! of rows legible.
 
-use super::{
-    Align, Area, Axis, Chart, Drag, Figure, Handle, Ink, Mark, Paint, Series, Size, Target, Text,
-};
+use super::{Align, Area, Axis, Chart, Figure, Ink, Mark, Paint, Series, Size, Target, Text};
 use crate::base::words::count;
 use crate::base::{NONE, Unit};
 use crate::learn::hierarchical::{DISTANCE_THRESHOLD, Hierarchy};
@@ -116,21 +114,12 @@ pub fn draw(
         figure.add(Mark::rectangle(strip(run, 18.0, 22.0), Ink::Text));
     }
 
-    let y = frame.area.hold((0.0, frame.y.pixel(cut))).1;
-    let grip = Area::around((frame.area.right - 52.0, y), 96.0, 22.0);
-    figure.overlay.extend(Mark::dashes(
-        (frame.area.left, y),
-        (frame.area.right, y),
-        Ink::Accent,
-        2.0,
-    ));
-    let label =
-        Text::new(grip.centre(), format!("↕ {}", count(hierarchy.cluster_count, "cluster")));
-    figure.overlay.extend([
-        Mark::card(grip, 11.0, Ink::Accent),
-        label.paint(Ink::Surface).small().bold().into(),
-    ]);
-    let area = Area { top: y - 11.0, bottom: y + 11.0, ..frame.area };
-    figure.handles.push(Handle { area, key: DISTANCE_THRESHOLD.key.into(), drag: Drag::ToHeight });
-    figure
+    let mut chart = Chart { figure, frame };
+    chart.add_cut(
+        true,
+        cut,
+        &format!("↕ {}", count(hierarchy.cluster_count, "cluster")),
+        &DISTANCE_THRESHOLD,
+    );
+    chart.figure
 }

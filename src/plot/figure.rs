@@ -23,7 +23,7 @@ pub struct Area {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
     pub size: Size,
-    pub raster: Option<Raster>,
+    pub rasters: Vec<Raster>,
     pub marks: Vec<Mark>,
     pub points: Vec<Point>,
     pub overlay: Vec<Mark>,
@@ -31,6 +31,8 @@ pub struct Figure {
     pub hits: Vec<Hit>,
     pub handles: Vec<Handle>,
     pub frame: Option<Frame>,
+    /// The width and height of an ellipse that follows the pointer.
+    pub halo: Option<Xy>,
     /// What the points' series are called.
     pub names: Vec<(Series, String)>,
     pub title: String,
@@ -67,6 +69,9 @@ pub struct PointStyle {
     pub is_hollow: bool,
     /// Something else is selected.
     pub is_faded: bool,
+    /// How unsure its series is, from 0 to 3.
+    pub doubt: u8,
+    pub is_ringed: bool,
     pub is_selected: bool,
 }
 
@@ -84,14 +89,37 @@ pub struct Handle {
     pub area: Area,
     pub key: String,
     pub drag: Drag,
+    /// Other settings that are set along with it.
+    pub also: Vec<(String, String)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Drag {
-    /// To the pointer's value on the frame's vertical axis.
+    /// To the pointer's value on one of the frame's axes.
     ToHeight,
-    /// From `value`, by whole numbers, as the pointer moves sideways.
-    Sideways { value: f64, per_pixel: f64 },
+    ToWidth,
+    /// To this text, with the pointer's values in place of `{x}` and `{y}`.
+    ToPlace(String),
+    /// To the value of the nearest of these places.
+    Along(Vec<(Xy, f64)>),
+    /// From `value`, by whole numbers, as the pointer moves sideways. It snaps to multiples of `notch`.
+    Sideways {
+        value: f64,
+        per_pixel: f64,
+        notch: f64,
+    },
+    Always(String),
+}
+
+impl Handle {
+    pub fn new(area: Area, key: &str, drag: Drag) -> Self {
+        Self { area, key: key.into(), drag, also: Vec::new() }
+    }
+
+    /// Whether a press counts before the pointer moves.
+    pub fn acts_at_once(&self) -> bool {
+        matches!(self.drag, Drag::ToPlace(_) | Drag::Along(_) | Drag::Always(_))
+    }
 }
 
 impl Figure {
@@ -101,6 +129,21 @@ impl Figure {
 
     pub fn add(&mut self, mark: impl Into<Mark>) {
         self.marks.push(mark.into());
+    }
+
+    /// Adds another figure's marks and hits, moved by an offset.
+    pub fn paste(&mut self, other: Self, (across, down): Xy) {
+        self.marks.extend(
+            other.marks.into_iter().chain(other.overlay).map(|mark| mark.moved((across, down))),
+        );
+        self.hits.extend(
+            other.hits.into_iter().map(|hit| Hit { area: hit.area.moved((across, down)), ..hit }),
+        );
+    }
+
+    /// For a figure that has its summary already.
+    pub fn titled(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
+        Self { title: title.into(), caption: caption.into(), ..self }
     }
 
     pub fn described(
@@ -142,6 +185,10 @@ impl Area {
 
     pub fn centre(self) -> Xy {
         (f32::midpoint(self.left, self.right), f32::midpoint(self.top, self.bottom))
+    }
+
+    pub fn moved(self, (across, down): Xy) -> Self {
+        Self::new(self.left + across, self.top + down, self.width(), self.height())
     }
 
     pub fn inset(self, by: f32) -> Self {

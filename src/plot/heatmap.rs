@@ -22,6 +22,17 @@ pub fn draw(
     strongest: f64,
     cell: impl Fn(usize, usize) -> Cell,
 ) -> Figure {
+    shaded(size, rows, columns, |value| value.abs() / strongest, cell)
+}
+
+/// `shade` gives a value's shade, from 0 to 1.
+pub fn shaded(
+    size: Size,
+    rows: &[String],
+    columns: &[Heading],
+    shade: impl Fn(f64) -> f64,
+    cell: impl Fn(usize, usize) -> Cell,
+) -> Figure {
     let mut figure = Figure::new(size);
     let left = (rows.iter().map(|name| text_width(name)).fold(0.0, f32::max) + 10.0)
         .min(size.width * 0.35);
@@ -61,12 +72,11 @@ pub fn draw(
         for column in 0..columns.len() {
             let Cell { value, target, tip } = cell(row, column);
             let area = Area::new(left + column as f32 * width, y, width, height);
-            let shade =
-                if value.is_nan() { 0.0 } else { (value.abs() / strongest).min(1.0) as f32 };
+            let shade = if value.is_nan() { 0.0 } else { shade(value).min(1.0) as f32 };
             let ink = if value < 0.0 { Ink::Contrast } else { Ink::Accent };
             figure.add(Mark::rectangle(area.inset(0.5), ink.at(0.03 + shade * 0.85)));
             if width >= 34.0 && height >= 14.0 {
-                let text = if strongest <= 20.0 && strongest > 0.05 && !value.is_nan() {
+                let text = if (0.001..100.0).contains(&value.abs()) {
                     format!("{value:.2}")
                 } else {
                     Unit::Plain.format_to(value, 2)

@@ -38,6 +38,8 @@ pub enum Target {
     },
     /// The rows that are active between two places on the time plot's axis.
     Period(f64, f64),
+    /// The rows whose anomaly score lies between two values.
+    Scored(f64, f64),
     /// Not a selection: changes these settings.
     Set(Vec<(String, String)>),
     /// Only a tip.
@@ -105,8 +107,7 @@ impl Figure {
             .iter()
             .flat_map(|frame| [(&frame.x, point.values.0), (&frame.y, point.values.1)])
         {
-            let value =
-                if value.is_nan() { "missing".into() } else { axis.unit.format_to(value, 4) };
+            let value = if value.is_nan() { "missing".into() } else { axis.format(value) };
             tip += &format!("\n{}: {value}", axis.name);
         }
         Hit { area: Area::around(point.at, 16.0, 16.0), target: Target::Row(point.row), tip }
@@ -116,15 +117,34 @@ impl Figure {
         self.handles.iter().rev().find(|handle| handle.area.contains(at))
     }
 
-    /// The value that dragging `handle` from one place to another gives its setting.
-    pub fn dragged(&self, handle: &Handle, from: Xy, to: Xy) -> Option<String> {
+    /// The settings that dragging `handle` from one place to another gives.
+    pub fn dragged(&self, handle: &Handle, from: Xy, to: Xy) -> Option<Target> {
         let frame = self.frame.as_ref()?;
-        Some(match handle.drag {
-            Drag::ToHeight => rounded(frame.y.value(frame.area.hold(to).1).max(0.0)).to_string(),
-            Drag::Sideways { value, per_pixel } => {
-                (value + per_pixel * f64::from(to.0 - from.0)).round().to_string()
+        let (x, y) = frame.area.hold(to);
+        let (x, y) = (rounded(frame.x.value(x)).to_string(), rounded(frame.y.value(y)).to_string());
+        let value = match &handle.drag {
+            Drag::ToHeight => y,
+            Drag::ToWidth => x,
+            Drag::ToPlace(text) => text.replace("{x}", &x).replace("{y}", &y),
+            Drag::Along(stops) => {
+                let distance = |stop: &&(Xy, f64)| libm::hypotf(stop.0.0 - to.0, stop.0.1 - to.1);
+                stops.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?.1.to_string()
             }
-        })
+            Drag::Sideways { value, per_pixel, notch } => {
+                let value = value + per_pixel * f64::from(to.0 - from.0);
+                let snapped = (value / notch).round() * notch;
+                (if (value - snapped).abs() < 5.0 * per_pixel.abs() {
+                    snapped
+                } else {
+                    value.round()
+                } + 0.0)
+                    .to_string()
+            }
+            Drag::Always(value) => value.clone(),
+        };
+        Some(Target::Set(
+            handle.also.iter().cloned().chain([(handle.key.clone(), value)]).collect(),
+        ))
     }
 
     /// The area that a drag between two places sweeps, and what it selects.

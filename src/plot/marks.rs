@@ -103,6 +103,18 @@ impl Mark {
         Self::Line { points: points.into_iter().collect(), paint: paint.into(), width }
     }
 
+    pub fn moved(mut self, by: Xy) -> Self {
+        let shift = |at: &mut Xy| *at = (at.0 + by.0, at.1 + by.1);
+        match &mut self {
+            Self::Line { points, .. } | Self::Polygon { points, .. } => {
+                points.iter_mut().for_each(shift)
+            }
+            Self::Rectangle { area, .. } => *area = area.moved(by),
+            Self::Text(text) => shift(&mut text.at),
+        }
+        self
+    }
+
     pub fn rectangle(area: Area, paint: impl Into<Paint>) -> Self {
         Self::Rectangle { area, paint: paint.into() }
     }

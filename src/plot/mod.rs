@@ -8,6 +8,7 @@ pub mod dendrogram;
 mod figure;
 pub mod heatmap;
 mod hit;
+pub mod lines;
 mod marks;
 mod paint;
 mod pixels;

@@ -25,7 +25,7 @@ pub fn paint<S: Surface>(
     scale: f32,
     surface: &mut S,
 ) -> Drawn<S::Backend> {
-    if let Some(raster) = &figure.raster {
+    for raster in &figure.rasters {
         let area = raster.area;
         let area = Area::between(
             (area.left * scale, area.top * scale),

@@ -86,16 +86,21 @@ fn sprite(
     theme: Theme,
 ) -> Vec<(usize, usize, [u8; 4])> {
     let own = Ink::Series(series);
-    let (radius, rim_width) =
-        if style.is_selected { (radius * 1.2, radius * 0.3) } else { (radius, radius * 0.2) };
+    let (radius, rim_width) = if style.is_selected || style.is_ringed {
+        (radius * 1.15, radius * 0.3)
+    } else {
+        (radius, radius * 0.2)
+    };
     let (rim, body, body_inset) = match style {
-        PointStyle { is_selected: true, .. } => (Ink::Text.at(1.0), own.at(1.0), 0.0),
+        PointStyle { is_selected: true, .. } | PointStyle { is_ringed: true, .. } => {
+            (Ink::Text.at(1.0), own.at(1.0), 0.0)
+        }
         PointStyle { is_hollow: true, .. } => (own.at(1.0), Ink::Surface.at(1.0), radius * 0.25),
         _ => (Ink::Surface.at(0.75), own.at(0.92), 0.0),
     };
     let outline: Vec<Xy> =
         series.outline().into_iter().map(|(x, y)| (x * radius, y * radius)).collect();
-    let strength = if style.is_faded { 0.16 } else { 1.0 };
+    let strength = if style.is_faded { 0.16 } else { 1.0 - 0.23 * f32::from(style.doubt) };
     let pixel = |index: usize| {
         let (column, row) = (index % side, index / side);
         let centred = |place: usize| place as f32 + 0.5 - side as f32 / 2.0;

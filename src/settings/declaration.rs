@@ -3,7 +3,7 @@ use crate::base::words::{list, shorten};
 
 /// The value of an optional number that is not given.
 pub const UNSET: &str = "none";
-const MAX_INDEX: usize = 999;
+const MAX_INDEX: usize = 9999;
 const MAX_TEXT_LEN: usize = 100_000;
 
 #[derive(Debug)]

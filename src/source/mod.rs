@@ -4,6 +4,7 @@ mod foreign;
 mod frames;
 mod gzip;
 pub mod samples;
+pub mod toys;
 mod wireshark;
 
 use std::rc::Rc;
@@ -83,6 +84,19 @@ impl Source {
         Ok(Self { name: name.into(), class, content, notices, file, is_gzipped })
     }
 
+    /// A table that was made here, and has no file.
+    pub fn made_up(name: &str, table: Imported) -> Self {
+        let (name, class, content) = (name.into(), name.into(), Content::Table(table));
+        Self {
+            name,
+            class,
+            content,
+            notices: Vec::new(),
+            file: Rc::new(Vec::new()),
+            is_gzipped: false,
+        }
+    }
+
     /// Gives it a class other than its own name, if there is one.
     pub fn with_class(self, class: Option<&str>) -> Self {
         Self { class: class.map_or(self.class, String::from), ..self }
@@ -141,10 +155,11 @@ async fn read_content(
         progress(contents.bytes_read());
         pause().await;
     }
-    let imported = import::read(&bytes, settings).await?;
+    let mut imported = import::read(&bytes, settings).await?;
     let Some(export) =
         wireshark::Columns::find(&imported.table).filter(|_| imported.label.is_none())
     else {
+        imported.notices.extend(wireshark::why_a_table(&imported));
         return Ok(Content::Table(imported));
     };
     let mut capture = export.to_capture().await.analysed().await;

@@ -27,6 +27,18 @@ pub struct Columns<'a> {
     ports: Option<(&'a Column, &'a Column)>,
 }
 
+/// For a table that looks like an export, why its lines are not packets.
+pub fn why_a_table(imported: &crate::table::import::Imported) -> Option<Notice> {
+    let looks_alike = ["Time", "Source", "Destination", "Protocol", "Length"]
+        .iter()
+        .all(|name| imported.table.find(name).is_some());
+    let reason = match &imported.label {
+        Some(label) => format!("it has a column of labels, {label}"),
+        None => "its Time or Length could not be read".into(),
+    };
+    looks_alike.then(|| Notice::warning(format!("It looks like a Wireshark export, but {reason}. So it is read as a plain table, and gives no flows or windows.")))
+}
+
 impl<'a> Columns<'a> {
     /// An export with a column of labels added is left as the table that it has become.
     pub fn find(table: &'a Table) -> Option<Self> {

@@ -113,6 +113,11 @@ impl Column {
         self.made_from.iter().chain([&self.name])
     }
 
+    /// Tells it from a column of the same name that was computed another way.
+    pub fn identity(&self) -> String {
+        self.lineage().cloned().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn is_numeric(&self) -> bool {
         self.values.as_texts().is_none()
     }

@@ -71,6 +71,10 @@ impl Dataset {
         (0..self.len() as u32).collect()
     }
 
+    pub fn has_times(&self) -> bool {
+        self.origins.first().is_some_and(|origin| origin.time_ns != super::NO_TIME)
+    }
+
     pub fn has_packets(&self) -> bool {
         !self.members.is_empty()
     }

@@ -9,6 +9,11 @@ use crate::base::{Dictionary, Pace};
 /// What the name of a word's column starts with.
 pub const PREFIX: &str = "word:";
 
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+}
+
 /// Counts, in every row, the `size` words that occur in the most `training` rows. Of equally common
 /// words, the first in the alphabet are kept.
 pub async fn count(text: &Column, training: &[u32], size: usize) -> Vec<Column> {
@@ -19,9 +24,7 @@ pub async fn count(text: &Column, training: &[u32], size: usize) -> Vec<Column> 
     let mut contents: Vec<Vec<u32>> = Vec::new();
     for text in texts.dictionary.iter() {
         let lower = text.to_lowercase();
-        let pieces = lower.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let mut codes: Vec<u32> =
-            pieces.filter(|word| !word.is_empty()).map(|word| words.code(word)).collect();
+        let mut codes: Vec<u32> = self::words(&lower).map(|word| words.code(word)).collect();
         codes.sort_unstable();
         contents.push(codes);
         pace.spend(text.len() * 10).await;

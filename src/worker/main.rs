@@ -44,7 +44,8 @@ fn scope() -> DedicatedWorkerGlobalScope {
 
 fn main() {
     console_error_panic_hook::set_once();
-    let worker = Rc::new(Worker::default());
+    let worker =
+        Rc::new(Worker { engine: Engine::with_clock(|| now_ms() / 1000.0), ..Worker::default() });
     spawn_local(worker.clone().read_files());
     spawn_local(worker.clone().answer_questions());
     EventListener::new(&scope(), "message", move |event| worker.receive(event.unchecked_ref()))

@@ -123,5 +123,5 @@ test("a lock's events land on its bursts, and a player's buffer becomes a number
   await lab.open();
   await lab.drop(filesIn(data("traffic/video-qoe")));
   await lab.expectPicture("fit");
-  await expect(page.getByRole("combobox", { name: "Predict" })).toHaveValue("label");
+  await expect(page.getByRole("combobox", { name: "Predict" })).toHaveValue("buffer_s");
 });

@@ -38,13 +38,6 @@ const gaps = (packets) =>
     .slice(1)
     .map((packet, index) => Math.round((packet.seconds - packets[index].seconds) * 1e6) / 1e6);
 
-async function rowsOf(lab, files, rows) {
-  await lab.open();
-  await lab.drop(files);
-  await lab.click("Features");
-  await lab.choose("One row is a", rows);
-}
-
 const CAPTURES = {
   "the sample": () => ({ path: sample("browsing-3")[0], seconds: 30 }),
   "the course's capture": () => ({ path: data("course/uchicagocs-20220922.pcap"), seconds: 2 }),
@@ -55,7 +48,7 @@ for (const [name, capture] of Object.entries(CAPTURES)) {
     const { path, seconds } = capture();
     const all = readPcap(unzipped(path));
     const packets = all.filter((packet) => packet.seconds - all[0].seconds < seconds);
-    await rowsOf(lab, [path], "Packet");
+    await lab.rowsOf([path], "Packet");
     await expect(lab.panel("table")).toContainText(`${grouped(all.length)} packets`);
     await lab.type("Filter", `frame.time_relative < ${seconds}`);
     await lab.explore("Summary", "CDF");
@@ -78,7 +71,7 @@ test("01: round trips of the sample's handshakes", async ({ lab }) => {
   const packets = parseCsv(unzipped(join(ROOT, "tests/fixtures/tshark.tsv.gz")), "\t");
   const isAlone = (stream) => stream.filter((packet) => packet.tcp_flags & 2).length === 2;
   const clean = [...groupBy(packets, (packet) => packet.tcp_stream).values()].filter(isAlone);
-  await rowsOf(lab, sample("browsing-3"), "Packet");
+  await lab.rowsOf(sample("browsing-3"), "Packet");
   await lab.type("Filter", "tcp.flags.syn == 1 && tcp.flags.ack == 1");
   await lab.explore("Summary");
   await expectSummary(lab, "Median round trip", [
@@ -91,7 +84,7 @@ test("01: round trips of the sample's handshakes", async ({ lab }) => {
 
 test("01: round-trip time and lost packets in a CSV export", async ({ lab }) => {
   const packets = readExport(data("course/http.csv.gz"));
-  await rowsOf(lab, [data("course/http.csv.gz")], "Packet");
+  await lab.rowsOf([data("course/http.csv.gz")], "Packet");
   await lab.explore("Summary");
   await expect(lab.summary("Retransmissions")).toHaveText([
     String(packets.filter(({ Info }) => /Retransmission|Out-Of-Order/.test(Info)).length),
@@ -107,7 +100,7 @@ test("01: round-trip time and lost packets in a CSV export", async ({ lab }) => 
 test("02: web browsing and log4j scans, side by side", async ({ lab }) => {
   const files = [data("course/http.csv.gz"), data("course/log4j.csv.gz")];
   const both = files.map(readExport);
-  await rowsOf(lab, files, "Packet");
+  await lab.rowsOf(files, "Packet");
   await lab.explore("Summary", "Protocol mix", "CDF", "Histogram");
   await expect(lab.summary("Packets")).toHaveText(["24,798", "80,843", "105,641"]);
   await expectSummary(
@@ -171,7 +164,7 @@ test("03: Netflix's servers, by name and by DNS, with their segments", async ({ 
   );
   expect([byAddress.length, byName.length]).toEqual([401, 136_873]);
 
-  await rowsOf(lab, [data("course/netflix.csv.gz")], "Packet");
+  await lab.rowsOf([data("course/netflix.csv.gz")], "Packet");
   await lab.type("Server name", "nflxvideo, netflix, nflxso, nflxext");
   await expect(lab.panel("table")).toContainText(
     `${grouped(byAddress.length + byName.length)} packets`,
@@ -215,7 +208,7 @@ test("05: source-destination pairs, in a table that sorts", async ({ lab }) => {
   ];
   const bytes = (pair) => sum(pair.map((packet) => packet.length));
   const [largest] = pairs.toSorted((a, b) => bytes(b) - bytes(a));
-  await rowsOf(lab, [data("course/netflix.csv.gz")], "Pair of addresses");
+  await lab.rowsOf([data("course/netflix.csv.gz")], "Pair of addresses");
   await lab.click("One way", "radio");
   await expect(lab.panel("table")).toContainText(`${pairs.length} pairs`);
   await lab.click("bytes");
@@ -232,7 +225,7 @@ test("05: source-destination pairs, in a table that sorts", async ({ lab }) => {
 
 test("06: netml's features, their widths, and the packets of one flow", async ({ lab, page }) => {
   const golden = (kind) => parseCsv(unzipped(data(`golden/port80-400.netml.${kind}.csv`)));
-  await rowsOf(lab, [data("golden/port80-400.pcap")], "netml flow");
+  await lab.rowsOf([data("golden/port80-400.pcap")], "netml flow");
   await expect(lab.panel("table")).toContainText("45 flows");
   const families = {
     IAT: "First gaps (IAT)",

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
+import { parseCsv } from "./reading.js";
 import { ROOT, serveSite } from "./site.js";
 
 export { expect };
@@ -15,6 +16,10 @@ export function data(path) {
   base.skip(!process.env.PCAPLAB_DATA, "needs PCAPLAB_DATA");
   return join(process.env.PCAPLAB_DATA, path);
 }
+
+/** netml's twelve statistics. */
+export const STATS =
+  "duration pkts_rate bytes_rate mean std q1 median q3 min max num_pkts num_bytes".split(" ");
 
 export const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 
@@ -41,8 +46,8 @@ export class Lab {
     await this.idle();
   }
 
-  async idle() {
-    await this.root.locator('main[aria-busy="false"]').waitFor({ timeout: 60_000 });
+  async idle(timeout = 60_000) {
+    await this.root.locator('main[aria-busy="false"]').waitFor({ timeout });
   }
 
   /** A real drag from the desktop, which the browser turns into events and File objects. */
@@ -85,11 +90,11 @@ export class Lab {
     await this.idle();
   }
 
-  async type(name, text) {
+  async type(name, text, { waits = true } = {}) {
     const box = this.root.getByRole("textbox", { name, exact: true });
     await box.fill(String(text));
     await box.press("Enter");
-    await this.idle();
+    if (waits) await this.idle();
   }
 
   async slide(name, value) {
@@ -98,7 +103,44 @@ export class Lab {
   }
 
   async more() {
-    await this.root.locator(".controls details:not([open]) summary").click();
+    for (const closed of await this.root.locator(".controls details:not([open]) summary").all())
+      await closed.click();
+  }
+
+  async rowsOf(files, kind) {
+    await this.open();
+    await this.drop(files);
+    await this.click("Features");
+    await this.choose("One row is a", kind);
+  }
+
+  /** The whole table, as the Features page downloads it. */
+  async rows() {
+    await this.click("Features");
+    return parseCsv(await this.download("Download CSV"));
+  }
+
+  /** Labels the rows that match `filter` as `name`, and the others as `rest`. */
+  async rule(filter, name, rest) {
+    await this.click("Data");
+    await this.choose("Label from", "Rules");
+    await this.type("Condition 1", filter);
+    await this.type("Class 1", name);
+    await this.type("Otherwise", rest);
+  }
+
+  async model(name, { logs = true } = {}) {
+    await this.click("Model");
+    await this.choose("Model", name);
+    if (logs) return;
+    await this.more();
+    await this.click("Logs of heavy tails", "checkbox");
+  }
+
+  /** Expects a score to be `value`, to as many decimals as it shows. */
+  async expectScore(name, value) {
+    const shown = await this.score(name).innerText();
+    expect(shown, name).toBe(value.toFixed(shown.split(".")[1].length));
   }
 
   /** Shows just these panels on the Explore page. */

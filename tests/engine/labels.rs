@@ -114,7 +114,7 @@ fn events_are_placed_on_bursts() {
 #[test]
 fn a_timeline_of_numbers_is_a_target_or_bands() {
     let lab = with_timeline(&[], "time_ms,buffer_s\n1700000100000,2.5\n1700000300000,40.5\n");
-    assert_eq!(labels(&lab, "window=200"), ["", "2.5", "40.5"]);
+    assert_eq!(texts(&lab.table("window=200"), "buffer_s"), ["", "2.5", "40.5"]);
     assert_eq!(labels(&lab, "window=200; bands=10"), ["", "< 10", "≥ 10"]);
     assert_eq!(block_on(lab.run("").job()).unwrap().model.key, "linear");
     assert_says(&lab.refusal("model=logistic"), &["Cut it into bands"]);
@@ -137,7 +137,7 @@ fn a_column_that_restates_the_label_is_left_out() {
     assert_eq!(report["features"], json!(["size"]));
     assert_eq!(
         [&report["left_out"]["kind"], &report["left_out"]["code"]],
-        ["It only restates the label."; 2]
+        ["Each of its values has one class, so it only restates the label."; 2]
     );
 }
 
@@ -158,7 +158,7 @@ fn public_timelines_and_tuples_line_up() {
     };
     assert_eq!(video.row_count(), 60);
     assert_close(
-        numbers(&video, "label"),
+        numbers(&video, "buffer_s"),
         numbers(&video, "start").into_iter().map(level_at),
         0.0,
         "buffer level",

@@ -4,9 +4,11 @@
 
 mod captures;
 mod command_line;
+mod estimators;
 mod filters;
 mod flows;
 mod goldens;
+mod headline;
 mod labels;
 mod models;
 mod panels;

@@ -19,16 +19,16 @@ pub fn flat(value: &Value) -> Vec<f64> {
     }
 }
 
-fn codes(value: &Value) -> Vec<u32> {
+pub fn codes(value: &Value) -> Vec<u32> {
     flat(value).into_iter().map(|code| code as u32).collect()
 }
 
-fn matrix(value: &Value) -> Array2<f64> {
+pub fn matrix(value: &Value) -> Array2<f64> {
     let (rows, cells) = (value.as_array().unwrap().len(), flat(value));
     Array2::from_shape_vec((rows, cells.len() / rows), cells).unwrap()
 }
 
-fn settings(expected: &Value) -> Settings {
+pub fn settings(expected: &Value) -> Settings {
     let pairs = expected["settings"]
         .as_object()
         .unwrap()
@@ -47,7 +47,7 @@ fn training(case: &Value, is_regression: bool) -> Training {
     } else {
         Target::Classes(classes, count)
     };
-    Training { x: matrix(&case["x"]).into_shared(), target }
+    Training::new(matrix(&case["x"]), target)
 }
 
 /// Calls `check` with each data set, each of its results of a kind, and a name for the two.
@@ -113,7 +113,7 @@ fn a_tree_splits_between_tied_values_and_between_microseconds() {
             .unwrap()
             .into_shared();
         let own = block_on(tree::fit(
-            &Training { x: x.clone(), target: Target::Classes(vec![0, 0, 1, 1, 1, 1], 2) },
+            &Training::new(x.clone(), Target::Classes(vec![0, 0, 1, 1, 1, 1], 2)),
             &Settings::default(),
         ))
         .unwrap();
@@ -166,7 +166,7 @@ fn least_squares_and_ridge_give_the_same_weights_and_scores() {
 fn least_squares_shares_weight_between_copies_of_a_feature() {
     let x = Array2::from_shape_fn((5, 2), |(row, _)| row as f64).into_shared();
     let own = block_on(linear::fit(
-        &Training { x, target: Target::Numbers(vec![1.0, 5.0, 9.0, 13.0, 17.0]) },
+        &Training::new(x, Target::Numbers(vec![1.0, 5.0, 9.0, 13.0, 17.0])),
         &Settings::default(),
     ))
     .unwrap();

@@ -68,8 +68,13 @@ fn every_panel_draws_or_explains_at_any_size_on_awkward_data() {
     for (lab, model, size) in labs.iter().flat_map(|lab| {
         MODELS.iter().flat_map(move |model| [SIZE, Size::default()].map(|size| (lab, model, size)))
     }) {
-        for (&panel, extra) in Panel::ALL.iter().flat_map(|panel| {
-            ["", "boundary=slice; features=stats,nprint; nprint=udp", "inputs=axes; log=0"]
+        // Two models stand for all on the panels that are no model's own.
+        let is_own = |panel: &&Panel| {
+            ["tree", "linear"].contains(&model.key)
+                || model.tasks.iter().any(|(_, own)| own.contains(panel))
+        };
+        for (&panel, extra) in Panel::ALL.iter().filter(is_own).flat_map(|panel| {
+            ["", "boundary=slice; features=stats,nprint; nprint=udp; max_iter=20; epochs=2; encoder_epochs=2; n_estimators=3", "inputs=axes; log=0", "normal=all; match=file; n_estimators=3"]
                 .map(|extra| (panel, extra))
         }) {
             let settings = format!("model={}; {extra}", model.key);
@@ -127,7 +132,7 @@ fn a_leafs_region_holds_exactly_its_training_points() {
 fn the_painted_regions_are_the_refitted_models_answers() {
     let lab = Lab::apps();
     let boundary = figure(&lab, "model=logistic", Panel::Boundary);
-    let raster = boundary.raster.as_ref().unwrap();
+    let raster = &boundary.rasters[0];
     let painted = |(x, y): (f32, f32)| {
         let column =
             ((x - raster.area.left) / raster.area.width() * raster.columns as f32) as usize;
@@ -227,8 +232,11 @@ fn dragging_the_cut_changes_the_clusters() {
     let dendrogram = figure(&lab, "model=hierarchical", Panel::Dendrogram);
     let (handle, top) = (&dendrogram.handles[0], dendrogram.frame.as_ref().unwrap().area.top);
     let clusters = |to| {
-        let height = dendrogram.dragged(handle, handle.area.centre(), to).unwrap();
-        lab.report(&format!("model=hierarchical; {}={height}", handle.key))["clusters"]["sizes"]
+        let Some(Target::Set(changes)) = dendrogram.dragged(handle, handle.area.centre(), to)
+        else {
+            panic!("a drag sets a height")
+        };
+        lab.report(&format!("model=hierarchical; {}={}", changes[0].0, changes[0].1))["clusters"]["sizes"]
             .as_array()
             .unwrap()
             .len()

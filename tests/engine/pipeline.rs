@@ -11,7 +11,7 @@ use pcaplab::settings::{Kind, Setting};
 use crate::support::*;
 use crate::wire::*;
 
-fn mean_accuracy(lab: &Lab, settings: &str) -> f64 {
+pub fn mean_accuracy(lab: &Lab, settings: &str) -> f64 {
     (0..5)
         .map(|seed| {
             lab.report(&format!("{settings}; split_seed={seed}"))["validation"]["accuracy"]
@@ -124,9 +124,19 @@ fn held_out_rows_change_nothing_that_is_fitted() {
     let clean = lab(&|_| false);
     let parts = texts(&clean.table(""), "split");
     let spoilt = lab(&|n| parts[n] != "training");
-    for model in MODELS.iter().filter(|model| !model.can_do(pcaplab::learn::Task::Clustering)) {
-        let [first, second] = [&clean, &spoilt]
-            .map(|lab| block_on(lab.run(&format!("model={}", model.key)).fit()).unwrap());
+    for model in MODELS.iter().filter(|model| {
+        model.tasks[0].0.is_supervised() || model.can_do(pcaplab::learn::Task::Projection)
+    }) {
+        let [first, second] = [&clean, &spoilt].map(|lab| {
+            block_on(
+                lab.run(&format!(
+                    "model={}; match=delay > 5; select=rank; selected=2; class_weight=balanced",
+                    model.key
+                ))
+                .fit(),
+            )
+            .unwrap()
+        });
         assert_eq!(first.prepared.x, second.prepared.x, "{}", model.key);
         assert_eq!(
             first.model.predict(first.prepared.x.view()),

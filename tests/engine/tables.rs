@@ -280,3 +280,46 @@ fn public_tables_load_whole_with_sensible_types() {
         open(&data("course/nestcam_live_labels.txt")).unwrap().table().unwrap().table.clone();
     assert_eq!((labels.row_count(), Type::of(&labels.columns[0].values)), (10, Type::Time));
 }
+
+#[test]
+fn tables_read_as_the_programs_that_wrote_them_meant() {
+    let pandas = imported("0,1,2,label\n0.5,1.5,2.5,a\n0.1,0.2,0.3,b\n");
+    assert_eq!(numbers(&pandas, "2"), [2.5, 0.3]);
+    let from_r =
+        imported("\"size\"\t\"label\"\n\"1\"\t60\t\"a\"\n\"2\"\t90\t\"b\"\n\"3\"\t70\t\"a\"\n");
+    assert_eq!(numbers(&from_r, "size"), [60.0, 90.0, 70.0]);
+    let tshark = imported("ip.ttl,frame.len\n\"128,64\",70\n\"64\",60\n\"255,1\",70\n");
+    assert_eq!(numbers(&tshark, "ip.ttl"), [128.0, 64.0, 255.0]);
+    let arff = imported(
+        "@relation r\n@attribute at date \"dd/MM/yyyy HH:mm\"\n@attribute n numeric\n@data\n\"02/01/1970 00:00\",5 % one\n",
+    );
+    assert_eq!([numbers(&arff, "at"), numbers(&arff, "n")], [[86_400.0], [5.0]]);
+    let hexadecimal = imported("device,n\n0011223344e5,1\n001122334455,2\n00112233aabb,3\n");
+    assert_eq!(texts(&hexadecimal, "device")[..2], ["0011223344e5", "001122334455"]);
+    let labelled_export =
+        Lab::one("No.,Time,Source,Destination,Protocol,Length,Label\n1,0.5,a,b,TCP,60,x\n");
+    assert_says(&labelled_export.notices(""), &["Wireshark export", "Label"]);
+}
+
+#[test]
+fn a_downloaded_table_gives_a_model_no_column_that_the_captures_did_not() {
+    let lab = Lab::open(
+        ["call-1", "shell-1"].map(|name| project(&format!("public/samples/apps/{name}.pcap.gz"))),
+    );
+    for settings in ["features=stats,nprint; nprint_packets=1", "rows=packets", "rows=windows"] {
+        let own = lab.table(settings);
+        for column in Lab::one(csv(&own))
+            .table("")
+            .columns
+            .iter()
+            .filter(|column| column.role == Role::Feature)
+        {
+            assert_eq!(
+                own.column(&column.name).unwrap().role,
+                Role::Feature,
+                "{} with {settings}",
+                column.name
+            );
+        }
+    }
+}

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use pcaplab::experiment::scores::Scores;
 use pcaplab::learn::hierarchical::DISTANCE_THRESHOLD;
 use pcaplab::learn::kmeans::N_CLUSTERS;
+use pcaplab::panels::overview::Overview;
 use pcaplab::settings::{Choice, Kind, Setting};
 
 use crate::answers::{content, scorecard};
@@ -81,6 +82,12 @@ fn cluster_count(chosen: Memo<String>) -> Signal<String> {
 
 pub fn options(choices: &[Choice]) -> Vec<(String, String)> {
     choices.iter().map(|choice| (choice.key.into(), choice.label.into())).collect()
+}
+
+/// The numeric columns, and the projections' axes.
+pub fn axis_options(overview: &Overview) -> Vec<(String, String)> {
+    let projected = ["pc1", "pc2", "pc3", "code1", "code2", "tsne1", "tsne2"].map(String::from);
+    plain_options(&[&overview.numeric_columns[..], &projected].concat())
 }
 
 /// Options that are shown as they are stored.

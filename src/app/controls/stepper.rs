@@ -1,6 +1,7 @@
 use gloo::timers::callback::Interval;
 use leptos::prelude::*;
-use pcaplab::settings::{Setting, UNSET};
+use pcaplab::learn::STEP;
+use pcaplab::settings::UNSET;
 
 use crate::answers::{content, scorecard};
 use crate::state::State;
@@ -10,7 +11,8 @@ const PLAY_MS: usize = 6000;
 
 /// Steps through a model's fit, forwards and back, or plays it.
 #[component]
-pub fn Stepper(setting: &'static Setting) -> impl IntoView {
+pub fn Stepper(plays_at_once: bool) -> impl IntoView {
+    let setting = &STEP;
     let (state, scorecard) = (State::get(), scorecard());
     let last = Memo::new(move |_| content(scorecard).and_then(|card| card.last_step).unwrap_or(0));
     let step = Memo::new(move |_| state.settings.read().whole(setting).min(last.get()));
@@ -20,7 +22,11 @@ pub fn Stepper(setting: &'static Setting) -> impl IntoView {
             &if step >= last.get_untracked() { UNSET.into() } else { step.to_string() },
         )
     };
-    let is_playing = RwSignal::new(false);
+    let is_playing =
+        RwSignal::new(plays_at_once && !state.settings.read_untracked().is_set(setting));
+    if is_playing.get_untracked() {
+        state.set(setting.key, "0");
+    }
     Effect::new(move |_: Option<Option<Interval>>| {
         let advance = move || match step.get_untracked() {
             _ if untrack(|| state.is_busy()) => {}

@@ -6,15 +6,15 @@ use pcaplab::experiment::data::WHERE;
 use pcaplab::experiment::inputs::{LOG, VOCABULARY, WORDS};
 use pcaplab::experiment::labels::timeline::{CLOCK_OFFSET, EVENT_SECONDS, MEANING};
 use pcaplab::experiment::labels::{BANDS, LABEL, MISSING, PER_CLASS, SAMPLE_SEED, UNIQUE};
-use pcaplab::experiment::view::{AMOUNT, SHOW};
+use pcaplab::experiment::view::{AMOUNT, BAND, PERIOD, SERIES_STEP, SHOW};
 use pcaplab::features::{FEATURES, FILTER, Family, ROWS, RowKind, SERVER};
 use pcaplab::settings::{Choices, Panel, Setting};
 use pcaplab::table::import;
 
 use crate::answers::fact;
 use crate::controls::lists::{NewColumns, Rules};
-use crate::controls::{Checklist, Controls, Select, control, options, plain_options};
-use crate::panels::shown_panels;
+use crate::controls::{Checklist, Controls, Select, axis_options, control, options, plain_options};
+use crate::panels::views::{keys, shown_panels, shows};
 use crate::state::State;
 
 #[component]
@@ -40,6 +40,7 @@ pub fn DataControls() -> impl IntoView {
     view! {
         <Select setting=&LABEL value=label options=fact(|overview| overview.labels.clone()) />
         <Show when=move || label.get() == "rules"><Rules /></Show>
+        <Show when=move || state.settings.read().is_set(&FILTER)>{control(&FILTER)}</Show>
         <Controls settings />
     }
 }
@@ -101,7 +102,7 @@ pub fn ExploreControls() -> impl IntoView {
         (fact(|overview| overview.row_kind.is_some()), fact(|overview| overview.has_bits));
     let choices = Signal::derive(move || {
         let of_packets = [Protocols, Talkers].into_iter().filter(|_| has_packets.get());
-        let panels = [Scatter, Histogram, Cdf, Summary, Timeline, Correlations]
+        let panels = [Scatter, Histogram, Cdf, Summary, Timeline, Series, Correlations]
             .into_iter()
             .chain(of_packets);
         panels
@@ -110,19 +111,17 @@ pub fn ExploreControls() -> impl IntoView {
             .map(Choices::choice)
             .collect::<Vec<_>>()
     });
-    let shown = shown_panels();
-    let shows =
-        move |panels: &'static [Panel]| shown.read().iter().any(|panel| panels.contains(panel));
-    let columns = fact(|overview| plain_options(&overview.numeric_columns));
+    let (shown, shows, columns) = (shown_panels(), shows(), fact(axis_options));
     let (x, y) = (
         fact(|overview| overview.free_axes.0.clone()),
         fact(|overview| overview.free_axes.1.clone()),
     );
     view! {
-        <Checklist setting=&SHOW choices usual=Signal::derive(move || shown.read().iter().map(|panel| panel.choice().key).collect::<Vec<_>>().join(",")) />
-        <Show when=move || shows(&[Scatter, Histogram, Cdf, Summary])><Select setting=&X value=x options=columns /></Show>
+        <Checklist setting=&SHOW choices usual=Signal::derive(move || keys(&shown.read())) />
+        <Show when=move || shows(&[Scatter, Histogram, Cdf, Summary, Series])><Select setting=&X value=x options=columns /></Show>
         <Show when=move || shows(&[Scatter])><Select setting=&Y value=y options=columns /></Show>
         <Show when=move || has_packets.get() && shows(&[Timeline, Protocols, Talkers])>{control(&AMOUNT)}</Show>
+        <Show when=move || shows(&[Series])>{[&SERIES_STEP, &PERIOD, &BAND].map(control)}</Show>
         {control(&LOG)}
         <Filters />
     }

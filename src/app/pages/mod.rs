@@ -1,15 +1,18 @@
 //! The workbench: controls on the left, panels in the middle, and the selection below.
 
 mod data;
+mod evaluate;
 mod model;
 
 use leptos::prelude::*;
 use pcaplab::experiment::view::{PAGE, Page};
 
+use crate::answers::fact;
 use crate::controls::lists::Classes;
 use crate::drawer::Drawer;
 use crate::panels::Stage;
 use crate::panels::scores::{Confusion, Headline, PerClass};
+use crate::panels::views::Tabs;
 use crate::state::State;
 
 #[component]
@@ -21,20 +24,23 @@ pub fn Workbench() -> impl IntoView {
         Page::Features => view! { <data::FeatureControls /> }.into_any(),
         Page::Explore => view! { <data::ExploreControls /> }.into_any(),
         Page::Model => view! { <model::ModelControls /> }.into_any(),
-        Page::Evaluate => view! { <model::EvaluateControls /> }.into_any(),
+        Page::Evaluate => view! { <evaluate::EvaluateControls /> }.into_any(),
     };
+    let has_classes =
+        fact(|overview| !overview.originals.is_empty() && !overview.has_numeric_label);
     let side = move || {
         match page.get() {
-        Page::Data => Some(view! { <aside class="side" aria-label="Classes"><Classes /></aside> }.into_any()),
-        Page::Model => Some(view! { <aside class="side" aria-label="Scores"><Headline /><Confusion /><PerClass /></aside> }.into_any()),
-        Page::Evaluate => Some(view! { <aside class="side" aria-label="Scores"><Headline /><model::TestScore /></aside> }.into_any()),
-        Page::Features | Page::Explore => None,
+        Page::Data if has_classes.get() => Some(view! { <aside class="side" aria-label="Classes"><Classes /></aside> }.into_any()),
+        Page::Model => Some(view! { <aside class="side" aria-label="Scores"><Headline /><Confusion /><PerClass /><evaluate::PinButton /></aside> }.into_any()),
+        Page::Evaluate => Some(view! { <aside class="side" aria-label="Scores"><Headline /><evaluate::PinButton /><evaluate::TestScore /></aside> }.into_any()),
+        Page::Data | Page::Features | Page::Explore => None,
     }
     };
     view! {
         <div class="workbench">
             <h1 class="unseen">"Workbench"</h1>
             <aside class="controls" aria-label="Settings">{controls}</aside>
+            <Tabs />
             <Stage />
             {side}
             <Drawer />

@@ -23,6 +23,14 @@ fn zoom(size: Size) -> f32 {
     (size.width / 900.0).min(tall / 720.0).clamp(1.0, 2.0)
 }
 
+/// The style of an element that lies over `area` of a figure.
+fn covering(area: Area, Size { width, height }: Size) -> String {
+    let [left, top, across, down] =
+        [area.left / width, area.top / height, area.width() / width, area.height() / height]
+            .map(|share| share * 100.0);
+    format!("left:{left}%;top:{top}%;width:{across}%;height:{down}%")
+}
+
 #[component]
 pub fn FigureView(panel: Panel) -> impl IntoView {
     let state = State::get();
@@ -58,6 +66,7 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
         focus: RwSignal::new(None),
         brush: RwSignal::new(None),
         is_on_handle: RwSignal::new(false),
+        place: RwSignal::new(None),
     };
     let lit = move || {
         let figure = content(latest)?;
@@ -65,16 +74,14 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
             figure.hits.iter().find(|hit| hit.target == *target).map(|hit| hit.area)
         });
         let area = pointer.brush.get().or(pointer.focus.get().map(|hit| hit.area)).or(linked)?;
-        let percent = |length: f32, whole: f32| length / whole * 100.0;
-        let Size { width, height } = figure.size;
-        let place = format!(
-            "left:{}%;top:{}%;width:{}%;height:{}%",
-            percent(area.left, width),
-            percent(area.top, height),
-            percent(area.width(), width),
-            percent(area.height(), height)
-        );
-        Some(view! { <div class="lit" style=place></div> })
+        Some(view! { <div class="lit" style=covering(area, figure.size)></div> })
+    };
+    let halo = move || {
+        let figure = content(latest)?;
+        let ((width, height), at) = (figure.halo?, pointer.place.get()?);
+        Some(
+            view! { <div class="lit halo" style=covering(Area::around(at, width, height), figure.size)></div> },
+        )
     };
     let cursor = move || match pointer.focus.read().as_ref() {
         _ if pointer.is_on_handle.get() => "grab",
@@ -86,16 +93,17 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
         <div class="heading"><p><strong>{title}</strong>{move || text(|figure| &figure.caption)}</p></div>
         <div class="figure" node_ref=holder>
             <canvas node_ref=surface hidden=move || content(latest).is_none() tabindex="0" role="img" style:cursor=cursor
+                class:draggable=move || content(latest).is_some_and(|figure| !figure.handles.is_empty())
                 aria-label=move || text(|figure| &figure.summary)
                 on:pointerdown=move |event| { pointer.down(&event); }
                 on:pointermove=move |event| { pointer.moved(&event); }
                 on:pointerup=move |event| { pointer.up(&event); }
                 on:pointercancel=move |_| pointer.cancel()
-                on:pointerleave=move |_| pointer.point_at(None)
+                on:pointerleave=move |_| { pointer.point_at(None); pointer.place.set(None); }
                 on:blur=move |_| pointer.point_at(None)
                 on:keydown=move |event| { pointer.key(&event); }
             ></canvas>
-            {lit}
+            {lit}{halo}
             <Problem text=Signal::derive(move || problem(latest)) />
         </div>
     }
@@ -112,6 +120,7 @@ struct Pointer {
     focus: RwSignal<Option<Hit>>,
     brush: RwSignal<Option<Area>>,
     is_on_handle: RwSignal<bool>,
+    place: RwSignal<Option<Xy>>,
 }
 
 impl Pointer {
@@ -153,15 +162,17 @@ impl Pointer {
     fn down(self, event: &PointerEvent) -> Option<()> {
         let (figure, at) = self.locate(event).filter(|_| event.button() == 0)?;
         self.press.set_value(Some((at, figure.handle(at).cloned())));
+        if figure.handle(at).is_some_and(Handle::acts_at_once) {
+            self.moved(event);
+        }
         self.surface.get()?.set_pointer_capture(event.pointer_id()).ok()
     }
 
     fn moved(self, event: &PointerEvent) -> Option<()> {
         let (figure, at) = self.locate(event)?;
+        self.place.set(Some(at));
         match self.press.get_value() {
-            Some((from, Some(handle))) => {
-                self.state.set(&handle.key, &figure.dragged(&handle, from, at)?)
-            }
+            Some((from, Some(handle))) => self.state.activate(figure.dragged(&handle, from, at)?),
             Some((from, None)) if (at.0 - from.0).abs().max((at.1 - from.1).abs()) > SLOP => {
                 self.point_at(None);
                 self.brush.set(figure.brushed(from, at).map(|(area, _)| area));

@@ -1,13 +1,12 @@
 //! A model's scores: the headline, the confusion matrix, and each class.
 
 use leptos::prelude::*;
-use pcaplab::base::Unit;
 use pcaplab::base::words::{count, percent, thousands};
-use pcaplab::evaluate::{ClassScores, Classification};
-use pcaplab::experiment::scores::{ClusterScores, NumberScores, Parts, Scores};
-use pcaplab::panels::scores::Scorecard;
+use pcaplab::evaluate::ClassScores;
+use pcaplab::experiment::scores::{ClusterScores, Scores};
+use pcaplab::experiment::view::SHARES;
+use pcaplab::panels::scores::{Fact, Scorecard, decimal, decimals};
 use pcaplab::plot::{Series, Target};
-use pcaplab::settings::Choices;
 
 use super::Marker;
 use crate::answers::{content, problem, scorecard};
@@ -18,137 +17,19 @@ use crate::state::State;
 /// A larger matrix cannot be read.
 const MOST_CLASSES: usize = 40;
 
-pub fn decimal(score: f64) -> String {
-    match score {
-        _ if score.is_nan() => "–".into(),
-        _ if score.abs() >= 1000.0 => Unit::Plain.format(score),
-        // Only a perfect score reads as one.
-        _ if (0.995..1.0).contains(&score) => format!("{:.4}", score.min(0.9999)),
-        _ => format!("{score:.2}"),
-    }
-}
-
-struct Fact {
-    name: &'static str,
-    help: &'static str,
-    value: String,
-}
-
-fn fact(name: &'static str, value: String, help: &'static str) -> Fact {
-    Fact { name, help, value }
-}
-
-/// The heading, the two scores shown large, and the rest.
-type Facts = (String, Vec<Fact>);
-
-fn class_facts(parts: &Parts<Classification>) -> Facts {
-    let (part, live) = parts.live();
-    let facts = vec![
-        fact("Accuracy", decimal(live.accuracy), "The share of rows that got the right class."),
-        fact(
-            "Baseline",
-            decimal(parts.baseline.accuracy),
-            "The accuracy of always answering with the commonest class. A model has to beat this.",
-        ),
-        fact(
-            "Balanced accuracy",
-            decimal(live.balanced_accuracy),
-            "The mean of each class's recall, so that rare classes count as much as common ones.",
-        ),
-        fact(
-            "Training accuracy",
-            decimal(parts.training.accuracy),
-            "On the rows that it learnt from. Far above the validation score, it means overfitting.",
-        ),
-    ];
-    (part.choice().label.into(), facts)
-}
-
-fn number_facts(parts: &Parts<NumberScores>) -> Facts {
-    const R2: &str =
-        "The share of the variation that is explained. 1 is perfect; 0 is no better than the mean.";
-    let (part, live) = parts.live();
-    let mut facts = vec![
-        fact(
-            if live.on_logs.is_some() { "R² of logs" } else { "R²" },
-            decimal(live.fitted().r2),
-            R2,
-        ),
-        fact(
-            "RMSE",
-            live.unit.format(live.plain.rmse),
-            "The root of the mean squared error: a typical miss, in which large ones weigh more.",
-        ),
-        fact(
-            "Baseline RMSE",
-            live.unit.format(parts.baseline.plain.rmse),
-            "The RMSE of always answering with the training rows' mean.",
-        ),
-        fact("Mean absolute error", live.unit.format(live.plain.mae), "The mean size of a miss."),
-    ];
-    facts
-        .extend(live.on_logs.as_ref().map(|_| fact("R² without logs", decimal(live.plain.r2), R2)));
-    facts.push(fact(
-        "Training R²",
-        decimal(parts.training.fitted().r2),
-        "On the rows that it learnt from. Far above the validation score, it means overfitting.",
-    ));
-    (part.choice().label.into(), facts)
-}
-
-fn cluster_facts(scores: &ClusterScores) -> Facts {
-    let mut facts = vec![
-        fact(
-            "Silhouette",
-            decimal(scores.silhouette),
-            "From -1 to 1: how much nearer rows are to their own cluster than to the next. Above 0.5 is clear structure.",
-        ),
-        fact("Clusters", scores.sizes.len().to_string(), "How many groups there are."),
-    ];
-    facts.extend(scores.inertia.map(|inertia| {
-        fact(
-            "Inertia",
-            Unit::Plain.format(inertia),
-            "The sum of squared distances from rows to their centres.",
-        )
-    }));
-    if let Some(agreement) = &scores.agreement {
-        facts.push(fact(
-            "Purity",
-            decimal(agreement.purity),
-            "The share of rows that are of their cluster's commonest class.",
-        ));
-        facts.push(fact(
-            "Adjusted Rand",
-            decimal(agreement.adjusted_rand),
-            "How well clusters and classes agree: 1 is perfectly, 0 is by chance.",
-        ));
-    }
-    if scores.silhouette_rows < scores.rows {
-        facts.push(fact(
-            "Silhouette's sample",
-            thousands(scores.silhouette_rows),
-            "It compares every row with every other, so it is taken on this many.",
-        ));
-    }
-    ("Clustering".into(), facts)
-}
-
 #[component]
 pub fn Headline() -> impl IntoView {
     let latest = scorecard();
     let body = move || {
         let card = content(latest)?;
-        let ((title, facts), rows) = match &card.scores {
-            Scores::Classes(parts) => (class_facts(parts), parts.live().1.rows),
-            Scores::Numbers(parts) => (number_facts(parts), parts.live().1.plain.rows),
-            Scores::Clusters(scores) => (cluster_facts(scores), scores.rows),
+        let fact = |Fact { name, help, value }| {
+            let key = name.clone();
+            view! { <div data-score=key><dt><Term help>{name}</Term></dt><dd>{value}</dd></div> }
         };
-        let fact = |Fact { name, help, value }| view! { <div data-score=name><dt><Term help>{name}</Term></dt><dd>{value}</dd></div> };
         Some(view! {
             <section class="headline">
-                <h2>{title}<small>{count(rows, &card.noun)}</small></h2>
-                <dl>{facts.into_iter().map(fact).collect_view()}</dl>
+                <h2>{card.title.clone()}<small>{card.rows.clone()}</small></h2>
+                <dl>{card.facts.iter().cloned().map(fact).collect_view()}</dl>
                 {card.warning.clone().map(|warning| view! { <p class="caution">{warning}</p> })}
                 <p class="note">{card.method.clone()}</p>
             </section>
@@ -171,7 +52,7 @@ pub fn Confusion() -> impl IntoView {
             Scores::Clusters(scores) => {
                 matrix(state, &card, std::slice::from_ref(&scores.sizes), true)
             }
-            Scores::Numbers(_) => return None,
+            _ => return None,
         })
     }
 }
@@ -215,7 +96,7 @@ fn matrix(state: State, card: &Scorecard, counts: &[Vec<usize>], of_clusters: bo
             let button = view! {
                 <button aria-label=help.clone() aria-pressed=is_pressed data-help=help class:wrong=!of_clusters && class != column class:strong=is_strong
                     style=format!("--share:{share:.2}") on:click=move |_| state.activate(target.clone())>
-                    {if rows < 10_000 { rows.to_string() } else { format!("{}k", rows / 1000) }}
+                    {move || if state.settings.read().is_on(&SHARES) { format!("{:.0}%", 100.0 * share) } else { brief(rows, columns) }}
                 </button>
             };
             view! { <td>{(rows > 0).then_some(button)}</td> }
@@ -232,9 +113,9 @@ fn matrix(state: State, card: &Scorecard, counts: &[Vec<usize>], of_clusters: bo
     } else {
         ("Confusion matrix", "actual ↓ predicted →")
     };
-    let is_dense = columns > 8;
+    let (is_dense, is_crowded) = (columns > 8, columns > 14);
     view! {
-        <section class="confusion" class:dense=is_dense style=format!("--columns:{columns}")>
+        <section class="confusion" class:dense=is_dense class:crowded=is_crowded style=format!("--columns:{columns}")>
             <h2>{title}<small>{axes}</small></h2>
             <table>
                 <thead><tr><td></td>{(0..columns).map(heading).collect_view()}</tr></thead>
@@ -245,19 +126,43 @@ fn matrix(state: State, card: &Scorecard, counts: &[Vec<usize>], of_clusters: bo
     .into_any()
 }
 
+/// A count that fits a cell, which is narrow if there are many. The cell's help has it in full.
+fn brief(rows: usize, columns: usize) -> String {
+    match rows {
+        1_000_000.. => format!("{:.1}M", rows as f64 / 1e6),
+        _ if rows >= if columns > 8 { 1000 } else { 10_000 } => {
+            format!("{:.0}k", rows as f64 / 1e3)
+        }
+        _ => rows.to_string(),
+    }
+}
+
 #[component]
-pub fn PerClass() -> impl IntoView {
+pub fn PerClass(#[prop(optional)] is_full: bool) -> impl IntoView {
     let latest = scorecard();
     move || {
         let card = content(latest)?;
         let Scores::Classes(parts) = &card.scores else { return None };
+        let per_class = &parts.live().1.per_class;
+        let digits = decimals(per_class.iter().map(|scores| scores.f1).filter(|_| is_full));
         let line = |(class, scores): (usize, &ClassScores)| {
-            let cells = [
-                decimal(scores.precision),
-                decimal(scores.recall),
-                decimal(scores.f1),
-                thousands(scores.rows),
-            ];
+            // Only a perfect score reads as one.
+            let show = |score: f64| {
+                if (0.995..1.0).contains(&score) && !is_full {
+                    ">.99".into()
+                } else {
+                    digits(score)
+                }
+            };
+            let mut cells = Vec::from([scores.precision, scores.recall, scores.f1].map(show));
+            if is_full {
+                cells.extend([
+                    format!("{:.4}", scores.false_positive_rate),
+                    decimal(scores.auc),
+                    decimal(scores.average_precision),
+                ]);
+            }
+            let cells = cells.into_iter().chain([thousands(scores.rows)]);
             view! {
                 <tr>
                     <th scope="row"><Marker series=Series::Class(class as u32) />{card.classes[class].clone()}</th>
@@ -269,12 +174,17 @@ pub fn PerClass() -> impl IntoView {
             <table class="sheet per-class">
                 <thead><tr>
                     <th>"Class"</th>
-                    <th class="number"><Term help="Of the rows given this class, the share that belong to it. A dash means that none was.">"Precision"</Term></th>
+                    <th class="number"><Term help="Of the rows given this class, the share that belong to it: how far the answer can be trusted. A dash means that none was.">"Precision"</Term></th>
                     <th class="number"><Term help="Of the rows of this class, the share that were found.">"Recall"</Term></th>
                     <th class="number"><Term help="The harmonic mean of precision and recall: high only if both are.">"F1"</Term></th>
+                    {is_full.then(|| view! {
+                        <th class="number"><Term help="Of the rows of other classes, the share that were given this one.">"False-positive rate"</Term></th>
+                        <th class="number"><Term help="The area under this class's ROC curve.">"AUC"</Term></th>
+                        <th class="number"><Term help="The area under this class's precision-recall curve.">"Average precision"</Term></th>
+                    })}
                     <th class="number">"Rows"</th>
                 </tr></thead>
-                <tbody>{parts.live().1.per_class.iter().enumerate().map(line).collect_view()}</tbody>
+                <tbody>{per_class.iter().enumerate().map(line).collect_view()}</tbody>
             </table>
         })
     }

@@ -1,11 +1,16 @@
-//! Small tables: the files, and the summary.
+//! Small tables: the files, and those that the worker sends ready to show.
 
 use leptos::prelude::*;
 use pcaplab::base::words::{count, thousands};
-use pcaplab::base::{Notice, Severity};
+use pcaplab::base::{NONE, Notice, Severity};
+use pcaplab::experiment::axes::{X, Y};
 use pcaplab::experiment::catalog::SAMPLE;
+use pcaplab::experiment::labels::{CLASS_FROM, CLASS_TO, LABEL, clusters};
+use pcaplab::learn::MODEL;
 use pcaplab::panels::overview::FileSummary;
-use pcaplab::panels::{Query, Sheet};
+use pcaplab::panels::{Query, Sheet, SheetLine};
+use pcaplab::plot::Series;
+use pcaplab::settings::{Choices, Panel};
 
 use super::Marker;
 use crate::answers::{ask, content, fact, problem};
@@ -21,7 +26,7 @@ pub fn Files() -> impl IntoView {
     let rows = fact(|overview| {
         (overview.rows > 0).then(|| {
             format!(
-                "{} make {}.",
+                "{}, {}.",
                 count(overview.files.len(), "file"),
                 count(overview.rows, &overview.noun)
             )
@@ -59,23 +64,62 @@ pub fn Files() -> impl IntoView {
 }
 
 #[component]
-pub fn Summary() -> impl IntoView {
-    let latest = ask::<Sheet>(State::get(), || Some(Query::Summary));
-    let table = move || {
-        let Sheet { headings, lines } = Sheet::clone(&*content(latest)?);
-        let heading = |(name, series): (String, Option<_>)| view! { <th scope="col" class="number">{series.map(|series| view! { <Marker series /> })}{name}</th> };
-        let line = |(name, cells): (String, Vec<String>)| {
-            view! { <tr><th scope="row">{name}</th>{cells.into_iter().map(|cell| view! { <td class="number">{cell}</td> }).collect_view()}</tr> }
+pub fn SheetView(panel: Panel) -> impl IntoView {
+    let state = State::get();
+    let latest = ask::<Sheet>(state, move || Some(Query::Sheet(panel)));
+    let sheet = Memo::new(move |_| content(latest).unwrap_or_default());
+    let heading = |(name, series): (String, Option<_>)| view! { <th scope="col">{series.map(|series| view! { <Marker series /> })}{name}</th> };
+    let line = move |SheetLine { name, series, cells, target }| {
+        let naming = match series {
+            Some(Series::Cluster(cluster)) if panel == Panel::Descriptions && cluster != NONE => {
+                Some(view! { <td><ClusterName cluster /></td> })
+            }
+            _ => None,
         };
-        Some(view! {
-            <table class="sheet">
-                <thead><tr><td></td>{headings.into_iter().map(heading).collect_view()}</tr></thead>
-                <tbody>{lines.into_iter().map(line).collect_view()}</tbody>
+        let name = view! { {series.map(|series| view! { <Marker series /> })}{name} };
+        let name = match target {
+            Some(target) => view! { <button class="quiet" on:click=move |_| state.activate(target.clone())>{name}</button> }.into_any(),
+            None => name.into_any(),
+        };
+        view! { <tr><th scope="row">{name}</th>{cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}{naming}</tr> }
+    };
+    let title = move || {
+        Some(sheet.read().title.clone())
+            .filter(|title| !title.is_empty())
+            .unwrap_or(panel.choice().label.into())
+    };
+    view! {
+        <div class="heading"><p><strong>{title}</strong>{move || sheet.read().caption.clone()}</p></div>
+        <div class="scrolls" tabindex="0">
+            <table class="sheet" class:numbers=move || !sheet.read().is_prose class:prose=move || sheet.read().is_prose hidden=move || sheet.read().lines.is_empty()>
+                <thead hidden=move || sheet.read().headings.is_empty()><tr><td></td>{move || sheet.read().headings.iter().cloned().map(heading).collect_view()}</tr></thead>
+                <tbody><For each=move || sheet.read().lines.clone().into_iter().enumerate() key=|(place, line)| (*place, line.name.clone(), line.cells.clone()) children=move |(_, own)| line(own) /></tbody>
             </table>
+            <Problem text=Signal::derive(move || problem(latest)) />
+        </div>
+    }
+}
+
+/// Naming a cluster makes the clusters the labels.
+#[component]
+fn ClusterName(cluster: u32) -> impl IntoView {
+    let state = State::get();
+    let shown = fact(|overview| (overview.model.clone(), overview.axes.clone()));
+    let given = move || {
+        let settings = state.settings.read();
+        let given = settings.entry(&CLASS_FROM, &clusters::name(cluster), &CLASS_TO);
+        given.filter(|_| clusters::is_adopted(&settings)).unwrap_or_default().to_string()
+    };
+    let adopt = move |name: String| {
+        state.edit(LABEL.key, |settings| {
+            // With labels, the automatic model and axes would be other ones.
+            let (model, (x, y)) = shown.get();
+            *settings = settings.with(&MODEL, model).with(&X, x).with(&Y, y);
+            clusters::adopt(settings, cluster, name.trim());
         })
     };
     view! {
-        <div class="heading"><p><strong>"Summary"</strong>"The classes side by side, over all rows."</p></div>
-        <div class="scrolls" tabindex="0">{table}<Problem text=Signal::derive(move || problem(latest)) /></div>
+        <input type="text" placeholder="Name it" aria-label=format!("Name of {}", clusters::name(cluster)) prop:value=given
+            on:change:target=move |event| adopt(event.target().value()) />
     }
 }

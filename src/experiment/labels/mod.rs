@@ -1,5 +1,6 @@
 //! Gives each row its class or its number, and then samples the rows.
 
+pub mod clusters;
 mod comments;
 mod sampling;
 pub mod timeline;
@@ -24,7 +25,7 @@ pub const MAX_CLASSES: usize = 250;
 const MOST_NUMBERED_CLASSES: usize = 20;
 
 pub const LABEL: Setting = Setting::text("label", "Label from")
-    .help("What a model should predict: file, column:NAME, rules, comment, tuples, timeline or none. The last three take :NAME too, to pick a field.")
+    .help("What a model should predict: none, file, column:NAME, rules, clusters, comment, tuples or timeline. The last three take :NAME too, to pick a field.")
     .default("auto");
 pub const RULE_FILTER: Setting = Setting::text("rule.#.filter", "Condition")
     .example("tcp.port == 22")
@@ -46,8 +47,13 @@ pub const CLASS_FROM: Setting =
 pub const CLASS_TO: Setting = Setting::text("class.#.to", "Name")
     .help("Its new name. Classes with the same name are merged.")
     .private();
+pub const PREDICT_FILE: Setting = Setting::text("predict_file", "Apply the model to")
+    .help("A file that is kept out of training and scoring, and only predicted.")
+    .private();
 pub const SETTINGS: &[&Setting] = &[
     &LABEL,
+    &PREDICT_FILE,
+    &clusters::CLUSTERING,
     &RULE_FILTER,
     &RULE_CLASS,
     &REST,
@@ -71,6 +77,7 @@ pub enum Method {
     File,
     Column(String),
     Rules,
+    Clusters,
     Comment(String),
     Tuples(String),
     Timeline(String),
@@ -83,6 +90,7 @@ impl Method {
             Self::None => ("none", ""),
             Self::File => ("file", ""),
             Self::Rules => ("rules", ""),
+            Self::Clusters => ("clusters", ""),
             Self::Column(name) => ("column", name.as_str()),
             Self::Comment(name) => ("comment", name.as_str()),
             Self::Tuples(name) => ("tuples", name.as_str()),
@@ -100,13 +108,14 @@ pub fn method(files: &Files, settings: &Settings) -> Result<Method> {
         "file" => Method::File,
         "column" => Method::Column(name.into()),
         "rules" => Method::Rules,
+        "clusters" => Method::Clusters,
         "comment" => Method::Comment(name.into()),
         "tuples" => Method::Tuples(name.into()),
         "timeline" => Method::Timeline(name.into()),
         "auto" | "" if !settings.indexed(&RULE_FILTER).is_empty() => Method::Rules,
         "auto" | "" => offered(files).into_iter().next().unwrap_or(Method::File),
         _ => refuse!(
-            "label: \"{}\" is not one of file, column:NAME, rules, comment, tuples, timeline and none.",
+            "label: \"{}\" is not one of file, column:NAME, rules, clusters, comment, tuples, timeline and none.",
             shorten(text, 40)
         ),
     })
@@ -126,12 +135,8 @@ pub fn offered(files: &Files) -> Vec<Method> {
         tuples::label_columns(files).into_iter().map(Method::Tuples).collect();
     methods.extend(timeline::label_columns(files).into_iter().map(Method::Timeline));
     methods.extend(comments::fields(files).into_iter().map(Method::Comment));
-    let tables = files.tables();
-    let shared = tables.first().and_then(|first| first.label.clone());
     methods.extend(
-        shared
-            .filter(|name| tables.iter().all(|other| other.table.find(name).is_some()))
-            .map(Method::Column),
+        files.tables().into_iter().find_map(|table| table.label.clone()).map(Method::Column),
     );
     methods
 }
@@ -148,6 +153,8 @@ pub struct Labelled {
     pub number: Option<String>,
     /// The columns that the label was made from.
     pub made_from: Vec<String>,
+    /// Each row's number before sampling.
+    pub shaped_rows: Vec<u32>,
     /// Each class before renaming and sampling: its name, its rows, and the class that it became.
     pub originals: Vec<(String, usize, u32)>,
 }
@@ -180,12 +187,22 @@ impl Run<'_> {
             let method = method(&files, &self.settings)?;
             let label = self.raw_label(&method, &files, &mut dataset).await?;
             let made_from = label.lineage().cloned().collect();
-            let (texts, number) = match as_classes(&label, &self.settings)? {
+            let (mut texts, number) = match as_classes(&label, &self.settings)? {
                 Some(texts) => (texts, None),
                 None => {
                     (by_file(&files, &dataset, |row| label.is_usable(row)), Some(label.clone()))
                 }
             };
+            let is_predicted = |origin: &crate::table::Origin| {
+                Some(files.data[origin.file as usize].name.as_str())
+                    == self.settings.text(&PREDICT_FILE)
+            };
+            texts
+                .codes
+                .iter_mut()
+                .zip(dataset.origins.iter())
+                .filter(|(_, origin)| is_predicted(origin))
+                .for_each(|(code, _)| *code = NONE);
             let mut labelled = name_classes(dataset, method, &texts, &self.settings)?;
             labelled.made_from = made_from;
             add_label_column(&mut labelled, number);
@@ -223,6 +240,7 @@ impl Run<'_> {
             Method::File => Column::texts("", by_file(files, dataset, |_| true)),
             Method::Column(name) => dataset.table.column(name)?.clone(),
             Method::Rules => by_rules(files, dataset, &self.settings).await?,
+            Method::Clusters => Box::pin(clusters::label(self, dataset.len())).await?,
             Method::Comment(field) => comments::label(files, dataset, field)?,
             Method::Tuples(name) => tuples::label(files, dataset, name)?,
             Method::Timeline(_) => self.timeline().await?.label(dataset, &self.settings),
@@ -316,10 +334,14 @@ fn name_classes(
     let mut originals: Vec<(&String, usize)> =
         texts.dictionary.iter().zip(counts).filter(|(_, rows)| *rows > 0).collect();
     if originals.is_empty() {
+        let why = match method {
+            Method::Tuples(_) => "no 5-tuple in the table of labels occurs in the captures",
+            Method::Timeline(_) => "the timeline starts after the captures end",
+            _ => "its source is empty",
+        };
         refuse!(
-            "No {} gets a label from {}. Choose another source of labels.",
-            dataset.noun,
-            method.key()
+            "No {} gets a label: {why}. Check that the files belong together, or choose another label under Data.",
+            dataset.noun
         );
     }
     if originals.len() > MAX_CLASSES {
@@ -344,7 +366,16 @@ fn name_classes(
         texts.map(NONE, code),
         originals.iter().map(|&(name, rows)| (name.clone(), rows, code(name))).collect(),
     );
-    Ok(Labelled { dataset, method, classes, codes, number: None, made_from: Vec::new(), originals })
+    Ok(Labelled {
+        shaped_rows: dataset.all_rows(),
+        dataset,
+        method,
+        classes,
+        codes,
+        number: None,
+        made_from: Vec::new(),
+        originals,
+    })
 }
 
 /// The label gets a column called `label`, unless the table already has it as it is.
@@ -354,6 +385,9 @@ fn add_label_column(labelled: &mut Labelled, number: Option<Column>) {
     let table = &mut labelled.dataset.table;
     let column = match (number, &labelled.method) {
         (Some(number), Method::Column(_)) => return labelled.number = Some(number.name),
+        (Some(number), Method::Timeline(name)) if !name.is_empty() => {
+            Column { name: name.clone(), ..number }
+        }
         (Some(number), _) => Column { name: "label".into(), ..number },
         (None, Method::None) => return,
         (None, Method::Column(name))
@@ -367,6 +401,6 @@ fn add_label_column(labelled: &mut Labelled, number: Option<Column>) {
         }
     };
     let is_numeric = column.is_numeric();
-    table.push(column.role(Role::Label).help("What a model should predict."));
+    table.push(column.role(Role::Label).help("The label."));
     labelled.number = table.columns.last().filter(|_| is_numeric).map(|added| added.name.clone());
 }

@@ -61,6 +61,7 @@ async fn thin(labelled: &mut Labelled, keep: &[bool], reason: &str) -> Result<()
         );
     }
     labelled.codes = rows.iter().map(|&row| labelled.codes[row as usize]).collect();
+    labelled.shaped_rows = rows.iter().map(|&row| labelled.shaped_rows[row as usize]).collect();
     labelled.dataset = dataset;
     Ok(())
 }

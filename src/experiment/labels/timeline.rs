@@ -36,7 +36,10 @@ pub const EVENT_SECONDS: Setting = Setting::number(
 
 const SECOND_NS: i64 = 1_000_000_000;
 /// Every time zone is a multiple of this.
-const ZONE_STEP_SECONDS: i64 = 900;
+pub const ZONE_STEP_SECONDS: i64 = 900;
+/// The zones in use that are not a whole number of hours from UTC.
+const ODD_ZONE_MINUTES: [i64; 13] =
+    [-570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825];
 /// How far from an entry its burst may lie.
 const BURST_REACH_NS: i64 = 15 * SECOND_NS;
 /// A burst holds more bytes than this share of all stretches as long.
@@ -122,7 +125,8 @@ impl Timeline {
     async fn propose(&mut self, has_dates: bool) {
         let zones = (0..=14 * 3600 / ZONE_STEP_SECONDS)
             .flat_map(|step| [step, -step])
-            .map(|step| step * ZONE_STEP_SECONDS);
+            .map(|step| step * ZONE_STEP_SECONDS)
+            .filter(|zone| zone % 3600 == 0 || ODD_ZONE_MINUTES.contains(&(zone / 60)));
         // Where the clock is, it may be the day before or after the capture's.
         let days: &[i64] = if has_dates { &[0] } else { &[0, 1, -1] };
         let (mut best, mut best_day) = (0, 0);
@@ -178,7 +182,15 @@ impl Timeline {
 
     /// A state is the one in force when the row starts.
     pub fn label(&self, dataset: &mut Dataset, settings: &Settings) -> Column {
-        dataset.notices.push(Notice::note(self.describe(settings)));
+        let (inside, on_bursts) = self.fit(self.offset(settings));
+        let fitting = if self.holds_events(settings) { on_bursts } else { inside };
+        dataset.notices.push(match fitting * 2 < self.times_ns.len() {
+            true => Notice::warning(format!(
+                "{} That is a poor fit: check the clock on the plot of traffic over time.",
+                self.describe(settings)
+            )),
+            false => Notice::note(self.describe(settings)),
+        });
         let times_ns: Vec<i64> = self.utc_times_ns(self.offset(settings)).collect();
         let reach_ns = from_seconds(settings.number(&EVENT_SECONDS));
         let in_force = |origin: &Origin| {

@@ -2,18 +2,20 @@
 //! and keeps its nodes private.
 
 mod grow;
+mod prune;
 mod ranks;
 mod search;
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-use super::{Fitted, Model, Target, Task, Training, boxed};
+use super::{Fitted, Model, STEP, Task, Training, boxed};
 use crate::base::Result;
 use crate::base::stats::argmax;
 use crate::settings::{Panel, Range, Setting, Settings};
 
 pub use grow::{Limits, Sample, grow};
 pub use ranks::Ranks;
+pub use search::impurity_along;
 
 crate::choices! {
     Criterion {
@@ -40,18 +42,29 @@ pub const MIN_SAMPLES_LEAF: Setting = Setting::number(
 .default("1")
 .folded();
 
+pub const CCP_ALPHA: Setting =
+    Setting::number("ccp_alpha", "Pruning", Range::real(0.0, 1e300).log_slider(0.0001, 0.2).or_zero("none"))
+        .help("The price of a leaf: a branch is cut unless it lowers the impurity by more than this for each leaf that it adds.")
+        .folded();
+
 pub const MODEL: Model = Model {
     key: "tree",
     label: "Decision tree",
     help: "Asks one yes-or-no question after another, each about a single feature, picking the one that best separates the rows.",
     tasks: &[
-        (Task::Classification, &[Panel::Boundary, Panel::Tree]),
-        (Task::Regression, &[Panel::Fit, Panel::Tree]),
+        (
+            Task::Classification,
+            &[Panel::Boundary, Panel::Tree, Panel::Rules, Panel::Impurity, Panel::Progress],
+        ),
+        (
+            Task::Regression,
+            &[Panel::Fit, Panel::Tree, Panel::Rules, Panel::Impurity, Panel::Progress],
+        ),
     ],
     needs_scaling: false,
     max_rows: usize::MAX,
-    settings: &[&MAX_DEPTH, &CRITERION, &MIN_SAMPLES_LEAF],
-    readout: &[],
+    settings: &[&MAX_DEPTH, &CRITERION, &MIN_SAMPLES_LEAF, &CCP_ALPHA],
+    readout: &[&STEP],
     fit: boxed!(fit),
 };
 
@@ -63,6 +76,8 @@ pub struct Tree {
     values: Vec<f64>,
     outputs: usize,
     features: usize,
+    /// How many splits it has when it is fully grown.
+    all_splits: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,19 +105,22 @@ impl Split {
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Tree> {
     let ranks = Ranks::new(training.x.view()).await;
-    let limits = Limits {
-        criterion: settings.choice(&CRITERION),
-        max_depth: settings.whole(&MAX_DEPTH),
-        min_samples_leaf: settings.whole(&MIN_SAMPLES_LEAF),
-    };
-    let samples = (0..training.x.nrows() as u32).map(|row| Sample::new(row, &training.target, 1.0));
-    let classes = if let Target::Classes(_, count) = training.target { Some(count) } else { None };
-    Ok(grow(&ranks, samples.collect(), classes, &limits).await)
+    let limits = Limits::new(settings, &MAX_DEPTH);
+    let samples =
+        (0..training.x.nrows()).map(|row| Sample::new(row, &training.target, training.weight(row)));
+    let tree = grow(&ranks, samples.collect(), training.class_count(), &limits, None).await;
+    Ok(settings
+        .optional_number(&CCP_ALPHA)
+        .map_or_else(|| tree.clone(), |price| tree.pruned(price)))
 }
 
 impl Tree {
     pub fn value(&self, node: usize) -> &[f64] {
         &self.values[node * self.outputs..][..self.outputs]
+    }
+
+    pub(super) fn set_value(&mut self, node: usize, value: f64) {
+        self.values[node * self.outputs] = value;
     }
 
     /// The commonest class; of equals, the first.
@@ -160,15 +178,22 @@ impl Tree {
             .map_or(0.0, |split| (total(node) - after(split)) / self.nodes[0].weight)
     }
 
-    /// Each feature's share of the decrease in impurity.
-    pub fn importances(&self) -> Vec<f64> {
-        let mut importances = vec![0.0; self.features];
+    /// By how much each feature's splits lower the impurity.
+    pub(super) fn decreases(&self) -> Vec<f64> {
+        let mut decreases = vec![0.0; self.features];
         for (index, node) in self.nodes.iter().enumerate() {
-            node.split.inspect(|split| importances[split.feature as usize] += self.decrease(index));
+            node.split.inspect(|split| decreases[split.feature as usize] += self.decrease(index));
         }
-        let total: f64 = importances.iter().sum();
-        importances.iter().map(|share| if total > 0.0 { share / total } else { 0.0 }).collect()
+        decreases
     }
+}
+
+/// The sum of several lists, as shares of its total.
+pub(super) fn shares(lists: impl Iterator<Item = Vec<f64>>) -> Option<Vec<f64>> {
+    let sums =
+        lists.reduce(|sums, list| sums.iter().zip(list).map(|(sum, own)| sum + own).collect())?;
+    let total: f64 = sums.iter().sum();
+    Some(sums.iter().map(|sum| if total > 0.0 { sum / total } else { 0.0 }).collect())
 }
 
 impl Fitted for Tree {
@@ -182,6 +207,23 @@ impl Fitted for Tree {
 
     fn cost(&self) -> usize {
         self.depth() as usize * 4 + self.outputs
+    }
+
+    fn last_step(&self) -> Option<usize> {
+        Some(self.all_splits)
+    }
+
+    fn importances(&self) -> Option<Vec<f64>> {
+        shares([self.decreases()].into_iter())
+    }
+
+    fn read_out(&self, settings: &Settings) -> Option<Box<dyn Fitted>> {
+        let splits = Some(settings.whole(&STEP)).filter(|&splits| splits < self.all_splits)?;
+        // Splits were made in the order of their children.
+        let early = self.keeping(|node| {
+            self.nodes[node].split.is_some_and(|split| (split.left as usize) < 2 * splits)
+        });
+        Some(Box::new(Self { all_splits: self.all_splits, ..early }))
     }
 
     fn memory(&self) -> usize {

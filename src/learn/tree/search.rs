@@ -21,14 +21,51 @@ impl Totals {
         totals
     }
 
-    pub fn class_impurity(&self, criterion: Criterion) -> f64 {
+    /// By a criterion for classes, or else the variance: exactly zero if only rounding varies.
+    pub fn impurity(&self, samples: &[Sample], criterion: Option<Criterion>) -> f64 {
         let shares =
             self.slots.iter().filter(|&&amount| amount > 0.0).map(|amount| amount / self.weight);
         match criterion {
-            Criterion::Gini => 1.0 - shares.map(|share| share * share).sum::<f64>(),
-            Criterion::Entropy => shares.map(|share| -share * libm::log2(share)).sum(),
+            Some(Criterion::Gini) => 1.0 - shares.map(|share| share * share).sum::<f64>(),
+            Some(Criterion::Entropy) => shares.map(|share| -share * libm::log2(share)).sum(),
+            None => {
+                let mean = self.slots[0] / self.weight;
+                let square = |sample: &Sample| {
+                    sample.weight * (sample.amount / sample.weight - mean).powi(2)
+                };
+                let variance = samples.iter().map(square).sum::<f64>() / self.weight;
+                if variance <= (1e-12 * mean).powi(2) { 0.0 } else { variance }
+            }
         }
     }
+}
+
+/// For showing the search: up to `points` thresholds along one feature, each with the impurity that
+/// it would leave. `values` are the samples' values of that feature.
+pub fn impurity_along(
+    samples: &[Sample],
+    values: &[f64],
+    outputs: usize,
+    criterion: Option<Criterion>,
+    points: usize,
+) -> Vec<(f64, f64)> {
+    let mut order: Vec<usize> = (0..samples.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let sorted: Vec<Sample> = order.iter().map(|&place| samples[place]).collect();
+    let cuts: Vec<usize> =
+        (1..order.len()).filter(|&cut| values[order[cut - 1]] < values[order[cut]]).collect();
+    let left_over = |side: &[Sample]| {
+        let totals = Totals::of(side, outputs);
+        totals.weight * totals.impurity(side, criterion)
+    };
+    let weight = Totals::of(samples, outputs).weight;
+    let at = |&cut: &usize| {
+        (
+            f64::midpoint(values[order[cut - 1]], values[order[cut]]),
+            (left_over(&sorted[..cut]) + left_over(&sorted[cut..])) / weight,
+        )
+    };
+    cuts.iter().step_by(cuts.len().div_ceil(points).max(1)).map(at).collect()
 }
 
 /// A cut between two ranks that occur in the node.
@@ -77,8 +114,8 @@ impl Search {
         self.left.clear();
         self.left.resize(totals.slots.len(), 0.0);
         let rank = |sample: &Sample| ranked.of_row[sample.row as usize];
-        if ranked.distinct.len() * (totals.slots.len() + 2) <= 8 * samples.len() {
-            self.by_counting(feature, ranked.distinct.len(), samples, totals, rank)
+        if ranked.len() * (totals.slots.len() + 2) <= 8 * samples.len() {
+            self.by_counting(feature, ranked.len(), samples, totals, rank)
         } else {
             self.by_sorting(feature, samples, totals, rank)
         }

@@ -53,7 +53,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     };
     let cells =
         rows.iter().flat_map(|&row| bits.iter().flat_map(move |bit| shade(bit.usable(row))));
-    figure.raster = Some(Raster {
+    figure.rasters.push(Raster {
         area,
         columns: bits.len(),
         inks: vec![Ink::Text, Ink::Contrast],

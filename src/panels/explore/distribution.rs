@@ -33,8 +33,8 @@ struct Distribution {
 }
 
 impl Distribution {
-    async fn new(scene: &Scene<'_>) -> Result<Self> {
-        let (column, legend) = (scene.run.free_axes().await?.x, scene.class_legend());
+    async fn new(scene: &Scene<'_>, column: Column, axis: Option<Axis>) -> Result<Self> {
+        let legend = scene.class_legend();
         let sort = |mut values: Vec<f64>| {
             values.sort_unstable_by(f64::total_cmp);
             values
@@ -49,14 +49,20 @@ impl Distribution {
             }
             Ok(Sorted(classes))
         };
-        let sorted =
-            scene.run.cached(Stage::Columns, &format!("sorted {}", column.name), compute).await?;
-        let ends =
-            sorted.0.iter().flat_map(|values| [values.first(), values.last()]).flatten().copied();
-        if ends.clone().next().is_none() {
+        let sorted = scene
+            .run
+            .cached(Stage::Columns, &format!("sorted {}", column.identity()), compute)
+            .await?;
+        let ends = Vec::from_iter(
+            sorted.0.iter().flat_map(|values| [values.first(), values.last()]).flatten().copied(),
+        );
+        if ends.is_empty() {
             refuse!("{} has no values.", column.name);
         }
-        let x = scene.column_axis(&column, ends).await?;
+        let x = match axis {
+            Some(axis) => axis,
+            None => scene.column_axis(&column, ends.into_iter()).await?,
+        };
         let missing =
             match scene.labelled.dataset.len() - sorted.0.iter().map(Vec::len).sum::<usize>() {
                 0 => String::new(),
@@ -125,7 +131,25 @@ fn below(sorted: &[f64], edge: f64) -> usize {
 }
 
 pub async fn histogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {
-    let data = Distribution::new(scene).await?;
+    let column = scene.run.free_axes().await?.x;
+    let (name, field, unit) =
+        (column.name.clone(), Axis::new(&column.name, column.unit, None, []).field(), column.unit);
+    let target = |low: f64, high: f64| Target::Matching {
+        filter: format!("{field} >= {low} && {field} < {high}"),
+        title: format!("with {name} from {} to {}", unit.format(low), unit.format(high)),
+    };
+    Ok(histogram_of(scene, column, None, size, target).await?.figure)
+}
+
+/// `target` says what the bar between two values selects.
+pub async fn histogram_of(
+    scene: &Scene<'_>,
+    column: Column,
+    axis: Option<Axis>,
+    size: Size,
+    target: impl Fn(f64, f64) -> Target,
+) -> Result<Chart> {
+    let data = Distribution::new(scene, column, axis).await?;
     let edges = data.edges((size.width / 18.0).clamp(10.0, 60.0) as usize);
     let counts = |values: &[f64]| -> Vec<usize> {
         edges.windows(2).map(|bin| below(values, bin[1]) - below(values, bin[0])).collect()
@@ -187,30 +211,21 @@ pub async fn histogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             .map(|(entry, counts)| format!("\n{}: {}", entry.name, thousands(counts[bin])))
             .collect();
         if !lines.is_empty() {
-            let (name, range) = (
-                frame.x.field(),
-                format!("{} to {}", frame.x.unit.format(edges[0]), frame.x.unit.format(edges[1])),
-            );
-            let target = Target::Matching {
-                filter: format!("{name} >= {} && {name} < {}", edges[0], edges[1]),
-                title: format!("with {} from {range}", frame.x.name),
-            };
-            chart.figure.add_hit(area, target, format!("{range}{lines}"));
+            let range =
+                format!("{} to {}", frame.x.unit.format(edges[0]), frame.x.unit.format(edges[1]));
+            chart.figure.add_hit(area, target(edges[0], edges[1]), format!("{range}{lines}"));
         }
     }
-    Ok(chart.figure.described(
-        "Histogram",
-        format!(
-            "How often each value occurs. Click a bar to select its {}.{}",
-            scene.nouns(),
-            data.missing
-        ),
-        data.summary(),
-    ))
+    let caption = format!(
+        "How often each value occurs. Click a bar to select its {}.{}",
+        scene.nouns(),
+        data.missing
+    );
+    Ok(Chart { figure: chart.figure.described("Histogram", caption, data.summary()), frame })
 }
 
 pub async fn cdf(scene: &Scene<'_>, size: Size) -> Result<Figure> {
-    let data = Distribution::new(scene).await?;
+    let data = Distribution::new(scene, scene.run.free_axes().await?.x, None).await?;
     let mut chart = Chart::new(
         size,
         data.x.clone(),

@@ -1,7 +1,6 @@
 //! The classes side by side, in numbers.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use super::Scene;
 use crate::base::stats::{Moments, quantile};
@@ -9,21 +8,13 @@ use crate::base::words::{capitalised, thousands};
 use crate::base::{Pace, Result, Unit};
 use crate::capture::Marks;
 use crate::experiment::data::Files;
-use crate::plot::Series;
+use crate::panels::Sheet;
 use crate::table::Column;
-
-/// A small table, ready to show.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sheet {
-    pub headings: Vec<(String, Option<Series>)>,
-    /// Each line's name, and a cell under each heading.
-    pub lines: Vec<(String, Vec<String>)>,
-}
 
 pub async fn answer(scene: &Scene<'_>) -> Result<Sheet> {
     let (files, all) = (scene.run.files().await?, scene.labelled.dataset.all_rows());
     let column = scene.run.free_axes().await.ok().map(|axes| axes.x);
-    let mut groups: Vec<((String, Option<Series>), Vec<u32>)> = Vec::new();
+    let mut groups = Vec::new();
     groups.extend(
         scene.selected.as_ref().map(|selected| (("Selected".into(), None), selected.rows.clone())),
     );
@@ -35,7 +26,7 @@ pub async fn answer(scene: &Scene<'_>) -> Result<Sheet> {
     if scene.class_legend().len() > 1 {
         groups.push((("All".into(), None), all));
     }
-    let mut sheet = Sheet { headings: Vec::new(), lines: Vec::new() };
+    let mut sheet = Sheet::new("Summary", "The classes side by side, over all rows.", &[], []);
     for (heading, rows) in groups {
         let mut facts = vec![(capitalised(&scene.nouns()), thousands(rows.len()))];
         if scene.labelled.dataset.has_packets() {
@@ -49,8 +40,8 @@ pub async fn answer(scene: &Scene<'_>) -> Result<Sheet> {
         facts.extend(column.iter().flat_map(|column| column_facts(column, &rows)));
         sheet.lines.resize_with(facts.len(), Default::default);
         for (line, (name, value)) in sheet.lines.iter_mut().zip(facts) {
-            line.0 = name;
-            line.1.push(value);
+            line.name = name;
+            line.cells.push(value);
         }
         sheet.headings.push(heading);
     }

@@ -5,14 +5,14 @@ use crate::base::stats::Moments;
 use crate::base::words::{capitalised, count};
 use crate::base::{Pace, Result, Unit};
 use crate::experiment::data::Files;
-use crate::experiment::labels::timeline::{CLOCK_OFFSET, Timeline};
+use crate::experiment::labels::timeline::{CLOCK_OFFSET, Timeline, ZONE_STEP_SECONDS};
 use crate::experiment::labels::{Labelled, Method};
 use crate::experiment::view::{AMOUNT, Amount};
 use crate::plot::{
     Area, Axis, Chart, Drag, Figure, Handle, Ink, LegendEntry, Mark, Series, Size, Target, Text,
 };
 use crate::refuse;
-use crate::table::NO_TIME;
+use crate::table::{Dataset, NO_TIME};
 
 const RIBBON_HEIGHT: f32 = 22.0;
 
@@ -33,6 +33,30 @@ impl Clock {
             unit: Unit::Seconds,
             starts_ns: inputs.iter().map(|input| input.capture.time_span_ns().0).collect(),
         }
+    }
+
+    /// Where a row starts. Without a clock, its number stands in.
+    pub fn place_of(&self, dataset: &Dataset, row: u32) -> f64 {
+        let origin = &dataset.origins[row as usize];
+        if dataset.has_times() {
+            self.seconds(origin.file, origin.time_ns)
+        } else {
+            f64::from(row + 1)
+        }
+    }
+
+    pub fn axis(&self, dataset: &Dataset, places: impl Iterator<Item = f64>) -> Axis {
+        let mut axis = match self.unit {
+            _ if !dataset.has_times() => Axis::new("Row", Unit::Packets, None, places),
+            Unit::Clock => Axis::new("Time (UTC)", self.unit, None, places),
+            _ => Axis::new("Time since the start of the file", self.unit, None, places),
+        };
+        axis.is_time = true;
+        axis
+    }
+
+    pub fn axis_of_rows(&self, dataset: &Dataset, rows: &[u32]) -> Axis {
+        self.axis(dataset, rows.iter().map(|&row| self.place_of(dataset, row))).padded()
     }
 
     pub fn seconds(&self, file: u32, time_ns: i64) -> f64 {
@@ -64,13 +88,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     } else {
         None
     };
-    let mut x = Axis::new(
-        if clock.unit == Unit::Clock { "Time (UTC)" } else { "Time since the start of the file" },
-        clock.unit,
-        None,
-        ends,
-    );
-    x.is_time = true;
+    let x = clock.axis(dataset, ends);
     let (start, span) = (x.at_share(0.0), x.at_share(1.0) - x.at_share(0.0));
     let width = Axis::round_time(span / f64::from(size.width / 4.0));
     let bins = (span / width) as usize + 1;
@@ -275,9 +293,11 @@ fn add_labels(scene: &Scene, timeline: &Timeline, legend: &[LegendEntry], chart:
     }
     let per_pixel =
         (frame.x.value(area.left) - frame.x.value(area.right)) / f64::from(area.width());
-    figure.handles.push(Handle {
-        area: ribbon,
-        key: CLOCK_OFFSET.key.into(),
-        drag: Drag::Sideways { value: offset, per_pixel },
-    });
+    // Over days of traffic, the labels trail the pointer, or one pixel would jump a whole zone.
+    let drag = Drag::Sideways {
+        value: offset,
+        per_pixel: per_pixel.max(-120.0),
+        notch: ZONE_STEP_SECONDS as f64,
+    };
+    figure.handles.push(Handle::new(ribbon, CLOCK_OFFSET.key, drag));
 }

@@ -6,13 +6,12 @@ use crate::base::words::{count, list};
 use crate::base::{Result, Unit};
 use crate::evaluate::split::Part;
 use crate::experiment::scores::Scores;
+use crate::learn::neighbours::Neighbours;
+use crate::learn::svm::Svm;
 use crate::learn::tree::Tree;
 use crate::panels::scatter::jitter;
-use crate::plot::{Align, Axis, Chart, Figure, Ink, Mark, Series, Size, Text, Xy, regions};
+use crate::plot::{Align, Axis, Chart, Figure, Ink, Mark, Point, Series, Size, Text};
 use crate::settings::Choices;
-
-/// The operations that painting the regions may take before they are painted coarser.
-const BUDGET: f32 = 2.5e7;
 
 pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let (view, shown, split) =
@@ -27,25 +26,22 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let frame = chart.frame.clone();
     let classes: Vec<Series> =
         (0..scene.labelled.classes.len() as u32).map(Series::Class).collect();
-    match view.fit.model.as_kind::<Tree>() {
+    let (model, is_pair) = (&view.fit.model, classes.len() == 2);
+    let (levels, mut marks): (&[f64], &str) = match view.fit.job.model.key {
+        _ if view.axes.y.is_none() => (&[], ""),
+        "logistic" => (&[0.75, 0.95], " Thin lines are 75% and 95% sure."),
+        // Where the decision is 1, after the squeeze that makes it a score.
+        "svm" if is_pair => (
+            &[0.731_058_578_630_005],
+            " Thin lines are the margin, and ringed points the support vectors.",
+        ),
+        "svm" => (&[], " Ringed points are support vectors."),
+        _ => (&[], ""),
+    };
+    match model.as_kind::<Tree>() {
         Some(fitted) => tree::add_regions(scene, &view, fitted, &anchor, &mut chart),
         None => {
-            let predict = async |places: &[Xy]| {
-                let values: Vec<_> =
-                    places.iter().map(|&(x, y)| (frame.x.value(x), frame.y.value(y))).collect();
-                view.predict(&anchor, &values).await
-            };
-            let work = frame.area.width() * frame.area.height() / 12.0
-                * (view.fit.model.cost() + anchor.len()) as f32;
-            chart.figure.raster = Some(
-                regions::raster(
-                    frame.area,
-                    &classes,
-                    (work / BUDGET).sqrt().clamp(1.0, 8.0),
-                    predict,
-                )
-                .await,
-            );
+            chart.figure.rasters.push(view.regions(&anchor, &frame, &classes, levels, 1.0).await)
         }
     }
     let crossings = if view.axes.y.is_none() {
@@ -67,6 +63,25 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         )
     });
 
+    if let Some(svm) = model.as_kind::<Svm>() {
+        let is_support = |row: u32| {
+            view.fit
+                .prepared
+                .rows
+                .binary_search(&row)
+                .is_ok_and(|place| svm.support.binary_search(&place).is_ok())
+        };
+        chart
+            .figure
+            .points
+            .iter_mut()
+            .for_each(|point| point.style.is_ringed = is_support(point.row));
+    }
+    if let Some(neighbours) = model.as_kind::<Neighbours>() {
+        add_voters(&view, neighbours, &mut chart).await?;
+        marks = " Click a point to see who voted on it.";
+    }
+
     let score = match scene.run.scores(&view.fit).await? {
         Scores::Classes(parts) => {
             format!("{} accuracy {:.2}", parts.live().0.choice().key, parts.live().1.accuracy)
@@ -75,6 +90,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     };
     let caption = view.caption(scene, &score)
         + &crossings
+        + marks
         + FILLED_AND_HOLLOW
         + &scene.point_notes(&chart, &shown);
     let summary = format!(
@@ -85,6 +101,25 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         frame.y.name
     );
     Ok(chart.figure.described("Decision boundary", caption, summary))
+}
+
+/// Joins a single selected point to the neighbours that voted on it.
+async fn add_voters(view: &View, neighbours: &Neighbours, chart: &mut Chart) -> Result<()> {
+    let selected: Vec<Point> =
+        chart.figure.points.iter().filter(|point| point.style.is_selected).copied().collect();
+    let ([point], Some(y)) = (&selected[..], &view.axes.y) else { return Ok(()) };
+    let values: Vec<f64> = view.fit.recipe().matrix(&[point.row]).await?.into_iter().collect();
+    for row in neighbours.voters(&values).iter().map(|voter| view.fit.prepared.rows[voter.row]) {
+        let at = chart.frame.area.hold(chart.frame.place(view.axes.x.usable(row), y.usable(row)));
+        chart.figure.add(Mark::line([point.at, at], Ink::Text, 1.5));
+        chart
+            .figure
+            .points
+            .iter_mut()
+            .filter(|own| own.row == row)
+            .for_each(|own| own.style.is_ringed = true);
+    }
+    Ok(())
 }
 
 /// With one feature, height is free to show each class's probability. Says where the answer changes.

@@ -3,23 +3,17 @@
 use super::{Relation, Scene, View};
 use crate::base::words::{capitalised, count, thousands};
 use crate::base::{NONE, Result, Unit};
-use crate::experiment::fit::Fit;
+use crate::experiment::labels::clusters::name;
+use crate::learn::STEP;
+use crate::learn::dbscan::Dbscan;
 use crate::learn::hierarchical::{DISTANCE_THRESHOLD, Hierarchy};
-use crate::learn::kmeans::{KMeans, N_CLUSTERS, STEP};
+use crate::learn::kmeans::{CENTRE, KMeans};
+use crate::learn::mixture::Mixture;
 use crate::panels::scatter::{jitter, spread_axis};
 use crate::plot::{
-    self, Area, Axis, Chart, Figure, Ink, LegendEntry, Mark, Series, Size, Target, Xy, regions,
+    self, Area, Chart, Drag, Figure, Handle, Ink, LegendEntry, Mark, Series, Size, Xy,
 };
 use crate::refuse;
-use crate::settings::UNSET;
-
-const ELBOW_CLUSTERS: usize = 10;
-/// The elbow takes ten fits, so it is found on a sample.
-const ELBOW_ROWS: usize = 5000;
-
-pub fn name(cluster: u32) -> String {
-    if cluster == NONE { "noise".into() } else { format!("cluster {}", cluster + 1) }
-}
 
 fn legend(clusters: &[u32]) -> Vec<LegendEntry> {
     let mut sorted = clusters.to_vec();
@@ -62,25 +56,53 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             count(features, "feature")
         ),
     };
-    if let Some(kmeans) = view.fit.model.as_kind::<KMeans>() {
-        if is_whole {
-            let (frame, anchor) = (chart.frame.clone(), vec![0.0; features]);
-            let predict = async |places: &[Xy]| {
-                let values: Vec<_> =
-                    places.iter().map(|&(x, y)| (frame.x.value(x), frame.y.value(y))).collect();
-                view.predict(&anchor, &values).await * 0.4
-            };
-            let series: Vec<Series> =
-                (0..kmeans.step().centres.nrows() as u32).map(Series::Cluster).collect();
-            chart.figure.raster = Some(regions::raster(frame.area, &series, 1.0, predict).await);
-        }
-        add_centres(&view, kmeans, &mut chart);
-        let state = if kmeans.shown + 1 == kmeans.steps.len() { ": settled" } else { "" };
+    let (model, place_of) =
+        (&view.fit.model, |row: u32| view.fit.prepared.rows.binary_search(&row).unwrap_or(0));
+    if let Some(last) = model.last_step() {
+        let step = scene.run.settings.whole(&STEP).min(last);
         caption = format!(
-            "Step {} of {}{state}. {caption} Large markers are the centres, with their trails.",
-            kmeans.shown,
-            kmeans.steps.len() - 1
+            "Step {step} of {last}{}. {caption}",
+            if step == last { ": settled" } else { "" }
         );
+        if is_whole {
+            let series: Vec<Series> =
+                (0..scene.run.settings.whole(&crate::learn::kmeans::N_CLUSTERS) as u32)
+                    .map(Series::Cluster)
+                    .collect();
+            let raster = view.regions(&vec![0.0; features], &chart.frame, &series, &[], 0.4).await;
+            chart.figure.rasters.push(raster);
+        }
+    }
+    if let Some(kmeans) = model.as_kind::<KMeans>() {
+        add_centres(&view, kmeans, &mut chart);
+        caption += " Large markers are the centres: drag one to start again from there.";
+    }
+    if let Some(mixture) = model.as_kind::<Mixture>() {
+        let shares = view
+            .fit
+            .predict(&chart.figure.points.iter().map(|point| point.row).collect::<Vec<_>>())
+            .await?
+            .outputs;
+        for (point, shares) in chart.figure.points.iter_mut().zip(shares.outer_iter()) {
+            point.style.doubt = [0.95, 0.8, 0.65]
+                .iter()
+                .filter(|&&level| shares.iter().all(|&share| share < level))
+                .count() as u8;
+        }
+        add_ellipses(&view, mixture, &mut chart);
+        caption += " Ellipses reach one and two deviations; pale points belong partly elsewhere.";
+    }
+    if let Some(dbscan) = model.as_kind::<Dbscan>() {
+        chart
+            .figure
+            .points
+            .iter_mut()
+            .for_each(|point| point.style.is_hollow = !dbscan.is_core(place_of(point.row)));
+        let corners = [0.0, 2.0 * dbscan.radius]
+            .map(|offset| view.values_at([offset; 2]).map(|(x, y)| chart.frame.place(x, y)));
+        chart.figure.halo =
+            corners[0].zip(corners[1]).map(|(from, to)| (to.0 - from.0, from.1 - to.1));
+        caption += " Filled points are core, hollow ones border, grey ones noise. The ring at the pointer is the radius.";
     }
     let caption = caption + &scene.point_notes(&chart, &shown);
     let sizes: Vec<String> = legend.iter().map(|entry| thousands(entry.rows)).collect();
@@ -95,22 +117,36 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     Ok(chart.figure.described("Clusters", caption, summary))
 }
 
-fn add_centres(view: &View, kmeans: &KMeans, chart: &mut Chart) {
-    let ([Some(across), up], features) = (view.positions(), &view.fit.recipe().features) else {
-        return;
+impl View {
+    /// The axes' values where the model's features for them are `seen`, if it has both.
+    fn values_at(&self, seen: [f64; 2]) -> Option<(f64, f64)> {
+        let ([across, up], features) = (self.positions(), &self.fit.recipe().features);
+        let height =
+            if self.axes.y.is_none() { 0.5 } else { features[up?].transform.invert(seen[1]) };
+        Some((features[across?].transform.invert(seen[0]), height))
+    }
+}
+
+fn add_centres(view: &View, kmeans: &KMeans, chart: &mut Chart) -> Option<()> {
+    let values = |centre: ndarray::ArrayView1<f64>| {
+        view.values_at(
+            view.positions().map(|feature| feature.map_or(0.0, |feature| centre[feature])),
+        )
     };
-    if up.is_none() && view.axes.y.is_some() {
-        return;
+    let spelt = |x: &str, y: &str| format!("{}={x},{}={y}", chart.frame.x.name, chart.frame.y.name);
+    // The others start again from where they are now.
+    let mut also = vec![(STEP.key.to_string(), "0".to_string())];
+    for (cluster, centre) in kmeans.step().centres.outer_iter().enumerate() {
+        let (x, y) = values(centre)?;
+        also.push((CENTRE.key_at(cluster), spelt(&format!("{x:.3e}"), &format!("{y:.3e}"))));
     }
     for cluster in 0..kmeans.step().centres.nrows() {
-        let trail = kmeans.steps[..=kmeans.shown].iter().map(|step| {
-            let value = |feature: usize| {
-                features[feature].transform.invert(step.centres[(cluster, feature)])
-            };
-            chart.frame.area.hold(chart.frame.place(value(across), up.map_or(0.5, value)))
-        });
-        let (trail, series): (Vec<Xy>, _) = (trail.collect(), Series::Cluster(cluster as u32));
-        let at = trail[kmeans.shown];
+        let trail = kmeans.steps[..=kmeans.shown]
+            .iter()
+            .filter_map(|step| values(step.centres.row(cluster)));
+        let trail: Vec<Xy> =
+            trail.map(|(x, y)| chart.frame.area.hold(chart.frame.place(x, y))).collect();
+        let (at, series) = (trail[kmeans.shown], Series::Cluster(cluster as u32));
         chart
             .figure
             .overlay
@@ -121,66 +157,37 @@ fn add_centres(view: &View, kmeans: &KMeans, chart: &mut Chart) {
             Mark::marker(at, series, 9.0, Ink::Surface),
             Mark::marker(at, series, 7.0, series),
         ]);
+        let handle = Handle::new(
+            Area::around(at, 26.0, 26.0),
+            &CENTRE.key_at(cluster),
+            Drag::ToPlace(spelt("{x}", "{y}")),
+        );
+        chart.figure.handles.push(Handle { also: also.clone(), ..handle });
     }
+    Some(())
 }
 
-pub async fn elbow(scene: &Scene<'_>, size: Size) -> Result<Figure> {
-    let (run, job) = (&scene.run, scene.run.job().await?);
-    if job.model.key != crate::learn::kmeans::MODEL.key {
-        refuse!("The elbow belongs to k-means.");
+/// A bell's shadow on two axes is a bell too, with that part of its covariance.
+fn add_ellipses(view: &View, mixture: &Mixture, chart: &mut Chart) -> Option<()> {
+    let [Some(across), Some(up)] = view.positions() else { return None };
+    for (cluster, bell) in (0..).zip(&mixture.step().bells) {
+        let width = bell.covariance[(across, across)].sqrt();
+        let lean = bell.covariance[(across, up)] / width;
+        let height = (bell.covariance[(up, up)] - lean * lean).max(0.0).sqrt();
+        for (reach, thickness) in [(1.0, 2.5), (2.0, 1.2)] {
+            let ring =
+                (0..=72).map(|step| libm::sincos(f64::from(step) / 72.0 * std::f64::consts::TAU));
+            let ring = ring.filter_map(|(sin, cos)| {
+                view.values_at([
+                    bell.mean[across] + reach * width * cos,
+                    bell.mean[up] + reach * (lean * cos + height * sin),
+                ])
+            });
+            let curve = chart.curve(ring, Series::Cluster(cluster), thickness);
+            chart.figure.overlay.extend(curve);
+        }
     }
-    let (columns, chosen) = (run.input_columns().await?, run.settings.whole(&N_CLUSTERS));
-    let mut inertias = Vec::new();
-    let mut last: Option<Fit> = None;
-    for clusters in (1..=ELBOW_CLUSTERS).chain((chosen > ELBOW_CLUSTERS).then_some(chosen)) {
-        let fit = run
-            .with(&N_CLUSTERS, clusters)
-            .with(&STEP, UNSET)
-            .fit_on_sample(&columns, ELBOW_ROWS)
-            .await?;
-        inertias.extend(
-            fit.model.as_kind::<KMeans>().map(|kmeans| (clusters as f64, kmeans.step().inertia)),
-        );
-        last = Some(fit);
-    }
-    let x = Axis::new("Clusters", Unit::Plain, None, inertias.iter().map(|point| point.0))
-        .padded()
-        .whole();
-    let mut chart = Chart::new(
-        size,
-        x,
-        Axis::from_zero("Inertia", Unit::Plain, inertias.iter().map(|point| point.1)),
-        &[],
-    );
-    chart.figure.overlay = chart.curve(inertias.iter().copied(), Ink::Accent, 2.0);
-    for &(clusters, inertia) in &inertias {
-        let at = chart.frame.place(clusters, inertia);
-        let radius = if clusters as usize == chosen { 7.0 } else { 3.5 };
-        chart.figure.overlay.extend([
-            Mark::dot(at, radius + 1.5, Ink::Surface),
-            Mark::dot(at, radius, Ink::Accent),
-        ]);
-        let tip = format!(
-            "{}\ninertia {}",
-            count(clusters as usize, "cluster"),
-            Unit::Plain.format(inertia)
-        );
-        let area = Area { left: at.0 - 14.0, right: at.0 + 14.0, ..chart.frame.area };
-        chart.figure.add_hit(area, Target::set(&N_CLUSTERS, clusters), tip);
-    }
-    let sampled = last.filter(|fit| fit.prepared.rows.len() < fit.prepared.available);
-    let sampled = sampled
-        .map(|fit| format!(" From a sample of {}.", count(fit.prepared.rows.len(), scene.noun())))
-        .unwrap_or_default();
-    let caption = format!(
-        "Inertia is the sum of squared distances to the centres. It always falls; look for where it stops falling fast.{sampled}"
-    );
-    let values: Vec<String> = inertias.iter().map(|point| Unit::Plain.format(point.1)).collect();
-    Ok(chart.figure.described(
-        "Elbow",
-        caption,
-        format!("The inertia for 1 cluster and up: {}.", values.join("; ")),
-    ))
+    Some(())
 }
 
 pub async fn dendrogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {

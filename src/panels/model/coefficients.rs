@@ -1,27 +1,97 @@
 //! The weights of a linear or logistic model.
 
-use ndarray::Axis;
+use ndarray::ArrayView2;
 
 use super::Scene;
 use crate::base::{Result, Unit};
 use crate::experiment::axes::X;
+use crate::experiment::fit::Fit;
 use crate::experiment::inputs::SCALE;
-use crate::learn::linear::Linear;
-use crate::learn::logistic::Logistic;
+use crate::experiment::variants::trial_values;
+use crate::learn::linear::{self, Linear};
+use crate::learn::logistic::{self, Logistic};
+use crate::learn::{LogScale, STEP};
 use crate::plot::bars::{self, Bar};
 use crate::plot::heatmap::{self, Cell, Heading};
-use crate::plot::{Figure, Ink, Series, Size, Target};
+use crate::plot::lines::{self, Line};
+use crate::plot::{Axis, Figure, Ink, Series, Size, Target};
 use crate::refuse;
+use crate::settings::UNSET;
+
+/// A model's weights, with a row for each term; the classes of its columns; and the terms' names.
+fn weights_of(fit: &Fit) -> Result<(ArrayView2<'_, f64>, &[u32], Vec<String>)> {
+    let (weights, classes, basis) =
+        match (fit.model.as_kind::<Logistic>(), fit.model.as_kind::<Linear>()) {
+            (Some(logistic), _) => {
+                (logistic.weights(), &logistic.outputs.classes[..], &logistic.basis)
+            }
+            (_, Some(linear)) => {
+                (linear.weights.view().insert_axis(ndarray::Axis(1)), &[][..], &linear.basis)
+            }
+            _ => refuse!("{} has no weights to show.", fit.job.model.label),
+        };
+    Ok((
+        weights,
+        classes,
+        basis.names(fit.recipe().features.iter().map(|feature| feature.name()).collect()),
+    ))
+}
+
+/// The largest weights as the penalty changes. Of many classes, those of the positive one.
+pub async fn path(scene: &Scene<'_>, size: Size) -> Result<Figure> {
+    const MOST_LINES: usize = 8;
+    let (fit, positive) = (scene.run.fit().await?, scene.run.positive_class().await?);
+    let (weights, classes, names) = weights_of(&fit)?;
+    let output = classes
+        .iter()
+        .position(|&class| class == positive)
+        .filter(|_| weights.ncols() > 1)
+        .unwrap_or(0);
+    let setting = if classes.is_empty() { &linear::ALPHA } else { &logistic::C };
+    let mut steps: Vec<(f64, Vec<f64>)> = Vec::new();
+    for value in trial_values(setting, 13) {
+        let fit = scene.run.with(&STEP, UNSET).with(setting, &value).fit().await?;
+        steps
+            .push((value.parse().unwrap_or(f64::NAN), weights_of(&fit)?.0.column(output).to_vec()));
+    }
+    let size_of =
+        |term: usize| steps.iter().map(|(_, weights)| weights[term].abs().sqrt()).sum::<f64>();
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by(|&a, &b| size_of(b).total_cmp(&size_of(a)));
+    let line = |(place, &term): (u32, &usize)| {
+        Line::new(
+            &names[term],
+            Series::Cluster(place),
+            steps.iter().map(|(value, weights)| (*value, weights[term])),
+        )
+    };
+    let lines: Vec<Line> = (0..).zip(order.iter().take(MOST_LINES)).map(line).collect();
+    let x = Axis::new(
+        setting.label,
+        Unit::Plain,
+        Some(LogScale::below(steps[0].0)),
+        steps.iter().map(|step| step.0),
+    )
+    .padded();
+    let y = Axis::new("Weight", Unit::Plain, None, lines::values(&lines).chain([0.0])).padded();
+    let mut chart = lines::draw(size, x, y, &lines, |value| Target::set(setting, value));
+    scene.run.settings.optional_number(setting).inspect(|&chosen| chart.mark_x(chosen));
+    let whose = if weights.ncols() > 1 {
+        format!(" for {}", scene.labelled.class_name(classes[output]))
+    } else {
+        String::new()
+    };
+    let caption = format!(
+        "The {} largest of {}{whose}. Ridge shrinks them smoothly; lasso drops them one by one.",
+        lines.len(),
+        names.len()
+    );
+    Ok(chart.figure.titled("Weights by penalty", caption))
+}
 
 pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let fit = scene.run.fit().await?;
-    let (weights, classes) = match (fit.model.as_kind::<Logistic>(), fit.model.as_kind::<Linear>())
-    {
-        (Some(logistic), _) => (logistic.weights.view(), &logistic.classes[..]),
-        (_, Some(linear)) => (linear.weights.view().insert_axis(Axis(1)), &[][..]),
-        _ => refuse!("{} has no coefficients.", fit.job.model.label),
-    };
-    let features = &fit.recipe().features;
+    let (weights, classes, features) = weights_of(&fit)?;
     let strength = |feature: usize| {
         weights.row(feature).iter().fold(0.0, |most: f64, weight| most.max(weight.abs()))
     };
@@ -32,9 +102,9 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     } else {
         size
     }));
-    let names: Vec<String> = order.iter().map(|&feature| features[feature].name()).collect();
+    let names: Vec<String> = order.iter().map(|&feature| features[feature].clone()).collect();
     let target = |place: usize| {
-        if features[order[place]].category.is_none() {
+        if fit.recipe().position(&names[place]).is_some() {
             Target::set(&X, &names[place])
         } else {
             Target::Nothing
@@ -72,7 +142,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
                 None => Ink::Accent,
             };
             let value = Unit::Plain.format_to(weight, 4);
-            let tip = format!("{}: {value}\n{}", names[place], features[feature].column.help);
+            let tip = format!("{}: {value}", names[place]);
             Bar {
                 name: names[place].clone(),
                 parts: vec![(weight, ink.into())],

@@ -5,9 +5,9 @@ use crate::base::words::count;
 use crate::base::{Result, Unit};
 use crate::evaluate::split::Part;
 use crate::experiment::fit::Fit;
-use crate::experiment::inputs::usable_rows;
 use crate::experiment::scores::Scores;
 use crate::learn::LogScale;
+use crate::learn::basis::Basis;
 use crate::learn::linear::Linear;
 use crate::panels::scatter::Shown;
 use crate::plot::{Axis, Chart, Figure, Ink, Mark, Size};
@@ -19,7 +19,7 @@ const MOST_STEMS: usize = 400;
 
 async fn shown(scene: &Scene<'_>, fit: &Fit) -> Result<Shown> {
     let shown = scene.sample_seen().await?;
-    let rows = usable_rows(&fit.job, &shown.rows);
+    let rows = fit.job.usable_rows(&shown.rows);
     Ok(Shown { of: shown.of - (shown.rows.len() - rows.len()), rows })
 }
 
@@ -88,15 +88,15 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
 
 /// "bytes = 1,103 × packets − 5,515", for a straight line through one feature.
 fn equation(view: &View) -> Option<String> {
-    let linear = view
-        .fit
-        .model
-        .as_kind::<Linear>()
-        .filter(|linear| linear.weights.len() == 1 && view.relation != Relation::Slice)?;
+    let linear = view.fit.model.as_kind::<Linear>().filter(|linear| {
+        linear.weights.len() == 1
+            && matches!(linear.basis, Basis::Plain)
+            && view.relation != Relation::Slice
+    })?;
     let (input, target) = (&view.fit.recipe().features[0], view.fit.job.target.as_ref()?);
     let slope = linear.weights[0] / input.transform.std;
     let intercept = linear.intercept - slope * input.transform.mean;
-    let number = |value: f64| Unit::Plain.format_to(value, 5);
+    let number = |value: f64| Unit::Plain.format_to(value, 6);
     Some(match (input.transform.log, view.fit.target_transform.log) {
         (None, None) => format!(
             "{} = {} × {} {} {}",

@@ -1,10 +1,21 @@
 //! Pictures of a fitted model.
 
+pub mod anomalies;
+pub mod bayes;
 mod boundary;
 pub mod clusters;
 pub mod coefficients;
+pub mod descriptions;
 pub mod fit;
+pub mod how_many;
+pub mod importance;
+pub mod members;
+pub mod network;
+pub mod progress;
+pub mod projection;
+pub mod splits;
 pub mod tree;
+pub mod trial;
 
 use ndarray::Array2;
 
@@ -16,7 +27,7 @@ use crate::experiment::axes::{Axes, BOUNDARY, Boundary};
 use crate::experiment::catalog::Stage;
 use crate::experiment::fit::Fit;
 use crate::learn::Task;
-use crate::plot::{Figure, Size, Target};
+use crate::plot::{Axis, Figure, Frame, Raster, Series, Size, Target, Xy, regions};
 
 /// The main picture, whichever the model's task calls for.
 pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
@@ -24,6 +35,8 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         Task::Classification => boundary::draw(scene, size).await,
         Task::Regression => fit::draw(scene, size).await,
         Task::Clustering => clusters::draw(scene, size).await,
+        Task::Projection | Task::Embedding => projection::draw(scene, size).await,
+        Task::Anomaly => anomalies::histogram(scene, size).await,
     }
 }
 
@@ -53,6 +66,7 @@ impl View {
             {
                 Relation::Whole
             }
+            _ if run.job().await?.model.key == crate::learn::rule::MODEL.key => Relation::Slice,
             Boundary::Refit => Relation::Refitted,
             Boundary::Slice => Relation::Slice,
         };
@@ -97,22 +111,49 @@ impl View {
             .map(|column| self.fit.recipe().position(&column?.name))
     }
 
-    /// The model's outputs at some values of the two axes.
-    async fn predict(&self, anchor: &[f64], values: &[(f64, f64)]) -> Array2<f64> {
+    /// The picture's two axes, without a place on the page.
+    async fn plane(&self, scene: &Scene<'_>) -> Result<[Axis; 2]> {
+        let rows = scene.sample_seen().await?.rows;
+        Ok([
+            scene.axis(&self.axes.x, &rows).await?,
+            scene.axis(self.axes.y.as_ref().unwrap_or(&self.axes.x), &rows).await?,
+        ])
+    }
+
+    /// What the model sees at some values of the two axes.
+    fn inputs(&self, anchor: &[f64], values: &[(f64, f64)]) -> Array2<f64> {
         let (features, [across, up]) = (&self.fit.recipe().features, self.positions());
+        Array2::from_shape_fn((values.len(), anchor.len()), |(row, feature)| match Some(feature) {
+            own if own == across => features[feature].transform.apply(values[row].0),
+            own if own == up => features[feature].transform.apply(values[row].1),
+            _ => anchor[feature],
+        })
+    }
+
+    async fn predict(&self, anchor: &[f64], values: &[(f64, f64)]) -> Array2<f64> {
         let mut parts = Vec::new();
         for values in values.chunks(4096) {
-            let x =
-                Array2::from_shape_fn((values.len(), anchor.len()), |(row, feature)| {
-                    match Some(feature) {
-                        own if own == across => features[feature].transform.apply(values[row].0),
-                        own if own == up => features[feature].transform.apply(values[row].1),
-                        _ => anchor[feature],
-                    }
-                });
-            parts.push(self.fit.model.predict_paced(x.view()).await);
+            parts.push(self.fit.model.predict_paced(self.inputs(anchor, values).view()).await);
         }
         crate::learn::stack(&parts)
+    }
+
+    /// The model's answers over a plot. Its scores are multiplied by `strength`.
+    async fn regions(
+        &self,
+        anchor: &[f64],
+        frame: &Frame,
+        series: &[Series],
+        levels: &[f64],
+        strength: f64,
+    ) -> Raster {
+        let predict = async |places: &[Xy]| {
+            let values: Vec<_> =
+                places.iter().map(|&(x, y)| (frame.x.value(x), frame.y.value(y))).collect();
+            self.predict(anchor, &values).await * strength
+        };
+        regions::raster(frame.area, series, levels, self.fit.model.cost() + anchor.len(), predict)
+            .await
     }
 
     /// Says which model is drawn. `score` is that of the refitted one.

@@ -15,27 +15,30 @@ use crate::settings::Panel;
 /// Tips take time to word, and a region of a few pixels cannot be pointed at anyway.
 const SMALLEST_REGION: f32 = 12.0;
 
-fn tree_of(fit: &Fit) -> Result<&Tree> {
+pub(super) fn tree_of(fit: &Fit) -> Result<&Tree> {
     let Some(tree) = fit.model.as_kind::<Tree>() else {
         refuse!("{} has no tree to draw.", fit.job.model.label)
     };
     Ok(tree)
 }
 
-pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
-    let settings = &scene.run.settings;
-    let shown = settings.choices::<Panel>(&SHOW);
+/// Beside the picture it is the picture's tree, so that its leaves are the regions.
+pub(super) async fn view_for_tree(scene: &Scene<'_>) -> Result<View> {
+    let shown = scene.run.settings.choices::<Panel>(&SHOW);
     let has_picture =
         shown.is_empty() || shown.iter().any(|panel| matches!(panel, Panel::Boundary | Panel::Fit));
-    // Beside the picture it is the picture's tree, so that its leaves are the regions.
-    let view = match View::new(scene).await.ok().filter(|_| has_picture) {
-        Some(view) => view,
-        None => View {
+    match has_picture {
+        true => View::new(scene).await,
+        false => Ok(View {
             fit: scene.run.fit().await?,
             axes: scene.run.axes().await?,
             relation: Relation::Slice,
-        },
-    };
+        }),
+    }
+}
+
+pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
+    let (settings, view) = (&scene.run.settings, view_for_tree(scene).await?);
     let tree = tree_of(&view.fit)?;
     let words = Words::new(scene, &view, tree);
     let path = match scene.selected.as_deref().map(|selected| (&selected.target, selected)) {
@@ -68,7 +71,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         caption += " ▾ opens a folded branch.";
     }
     if root != 0 {
-        caption += &format!(" Shown: the part {}.", rule(&view.fit, tree, &words.path_to(root)));
+        caption += &format!(" Shown: the part {}.", words.rule(root));
     }
     let first = tree.nodes[0]
         .split
@@ -135,7 +138,7 @@ fn rule(fit: &Fit, tree: &Tree, path: &[usize]) -> String {
     }
 }
 
-struct Words<'a> {
+pub(super) struct Words<'a> {
     scene: &'a Scene<'a>,
     view: &'a View,
     tree: &'a Tree,
@@ -143,8 +146,12 @@ struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    fn new(scene: &'a Scene, view: &'a View, tree: &'a Tree) -> Self {
+    pub fn new(scene: &'a Scene, view: &'a View, tree: &'a Tree) -> Self {
         Self { scene, view, tree, parents: tree.parents() }
+    }
+
+    pub fn rule(&self, node: usize) -> String {
+        rule(&self.view.fit, self.tree, &self.path_to(node))
     }
 
     fn path_to(&self, node: usize) -> Vec<usize> {
@@ -179,7 +186,7 @@ impl Wording for Words<'_> {
             format!("\n{} {}", percent(share), self.scene.labelled.class_name(class))
         });
         let rows = count(own.rows as usize, &format!("training {}", self.scene.noun()));
-        let rule = rule(&self.view.fit, self.tree, &self.path_to(node));
+        let rule = self.rule(node);
         format!(
             "{heading}\n{rows} {rule}{}\nimpurity {}",
             mix.collect::<String>(),

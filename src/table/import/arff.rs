@@ -3,6 +3,7 @@
 use super::Imported;
 use super::cells::{Collector, Type, convert};
 use super::numbers::Decimal;
+use super::times::DateOrder;
 use crate::base::Result;
 use crate::refuse;
 use crate::settings::Settings;
@@ -39,7 +40,7 @@ fn item(text: &str, is_end: impl Fn(char) -> bool) -> (String, &str) {
 
 /// One row. A sparse one, `{1 5, 3 x}`, starts from `zeros`.
 fn cells(line: &str, zeros: &[String]) -> Option<Vec<String>> {
-    let sparse = line.strip_prefix('{').map(|inner| inner.trim_end_matches('}').trim());
+    let sparse = line.strip_prefix('{').and_then(|inner| Some(inner.rsplit_once('}')?.0.trim()));
     let mut cells = if sparse.is_some() { zeros.to_vec() } else { Vec::new() };
     let mut rest = sparse.unwrap_or(line);
     while !rest.is_empty() {
@@ -48,12 +49,16 @@ fn cells(line: &str, zeros: &[String]) -> Option<Vec<String>> {
             let (number, after) = item(rest, char::is_whitespace);
             (index, rest) = (Some(number.parse::<usize>().ok()?), after);
         }
-        let (value, after) = item(rest, |letter| letter == ',');
+        let (value, after) = item(rest, |letter| letter == ',' || letter == '%');
         match index {
             Some(index) => *cells.get_mut(index)? = value,
             None => cells.push(value),
         }
-        rest = if after.is_empty() { after } else { after.strip_prefix(',')? };
+        rest = if after.is_empty() || after.starts_with('%') {
+            ""
+        } else {
+            after.strip_prefix(',')?
+        };
     }
     (cells.len() == zeros.len()).then_some(cells)
 }
@@ -67,6 +72,17 @@ pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
             let (name, kind) = item(declaration, |letter| letter.is_whitespace() || letter == '{');
             let values = kind.trim_start().strip_prefix('{');
             collector.add_column(&name)?;
+            match after(kind.trim_start(), "date")
+                .map(|format| format.trim_start_matches(['\'', '"']))
+            {
+                Some(format) if format.starts_with('d') => {
+                    collector.expect_dates(DateOrder::DayFirst)
+                }
+                Some(format) if format.starts_with('M') => {
+                    collector.expect_dates(DateOrder::MonthFirst)
+                }
+                _ => {}
+            }
             is_nominal.push(values.is_some());
             zeros
                 .push(values.map_or("0".into(), |values| item(values, |l| l == ',' || l == '}').0));

@@ -106,6 +106,13 @@ impl Collector {
         Self { names: Vec::new(), columns: Vec::new(), rows: 0, decimal, usual_decimal, dates }
     }
 
+    /// What the file itself declares, unless the settings overrule it.
+    pub fn expect_dates(&mut self, order: DateOrder) {
+        if self.dates == DateOrder::Auto {
+            self.dates = order;
+        }
+    }
+
     pub fn width(&self) -> usize {
         self.columns.len()
     }
@@ -173,8 +180,13 @@ impl Collector {
             return self.decimal;
         }
         let (mut points, mut commas, mut ambiguous) = (0, 0, None);
-        for column in &self.columns {
+        for (name, column) in self.names.iter().zip(&self.columns) {
             let dictionary = match column {
+                Cells::Texts(..)
+                    if is_tshark_field(name) && self.usual_decimal == Decimal::Point =>
+                {
+                    continue;
+                }
                 Cells::Numbers(numbers) => {
                     points += numbers
                         .iter()
@@ -185,7 +197,7 @@ impl Collector {
                 }
                 Cells::Texts(_, dictionary) => dictionary,
             };
-            for text in dictionary.iter().take(200) {
+            for text in dictionary.iter().take(200).filter(|text| !is_address(text)) {
                 match (numbers::parse(text, Decimal::Point), numbers::parse(text, Decimal::Comma)) {
                     (Some(_), None) => points += 1,
                     (None, Some(_)) => commas += 1,
@@ -207,6 +219,17 @@ impl Collector {
         }
         self.usual_decimal
     }
+}
+
+/// Twelve digits in four groups would otherwise pass for a number.
+fn is_address(text: &str) -> bool {
+    text.parse::<std::net::Ipv4Addr>().is_ok()
+}
+
+fn is_tshark_field(name: &str) -> bool {
+    const PROTOCOLS: [&str; 12] =
+        ["frame", "eth", "vlan", "ip", "ipv6", "tcp", "udp", "icmp", "dns", "tls", "quic", "http"];
+    name.split_once('.').is_some_and(|(protocol, _)| PROTOCOLS.contains(&protocol))
 }
 
 struct Typing<'a> {
@@ -257,14 +280,30 @@ impl Typing<'_> {
     }
 
     fn numbers(&mut self, decimal: Decimal) -> Option<Values> {
-        // Twelve digits in four groups would otherwise pass for a number.
-        let is_address = |text: &str| text.parse::<std::net::Ipv4Addr>().is_ok();
+        if is_tshark_field(self.name) && decimal == Decimal::Point {
+            return self.outermost_numbers();
+        }
         let parse =
             |text: &str, decimal| numbers::parse(text, decimal).filter(|_| !is_address(text));
         let other = if decimal == Decimal::Comma { Decimal::Point } else { Decimal::Comma };
         let reading = self
             .read(|text| parse(text, decimal))
             .or_else(|| self.read(|text| parse(text, other)))?;
+        Some(Values::Numbers(self.accept(reading, f64::NAN, "numbers")))
+    }
+
+    /// tshark lists a field that a packet has twice, as an ICMP error has `ip.ttl`: "128,64".
+    fn outermost_numbers(&mut self) -> Option<Values> {
+        let reading = self.read(|text| numbers::parse_plain(text.split(',').next()?))?;
+        self.notices.extend(self.texts.dictionary.iter().find(|text| text.contains(',')).map(
+            |text| {
+                Notice::note(format!(
+                    "Where {} lists several values, as in \"{}\", the first is used.",
+                    self.name,
+                    shorten(text, 30)
+                ))
+            },
+        ));
         Some(Values::Numbers(self.accept(reading, f64::NAN, "numbers")))
     }
 

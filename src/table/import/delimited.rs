@@ -31,7 +31,14 @@ pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
     let mut collector = Collector::new(settings, usual_decimal);
     let kdd_names = kdd::names(first).filter(|_| !has_header);
     let width = dialect::usual_width(head).max(if has_header { first.len() } else { 0 });
-    for index in 0..width {
+    // R names the rows in a first column, and gives that column no heading.
+    let is_full =
+        |record: &StringRecord| record.get(width - 1).is_some_and(|cell| !cell.trim().is_empty());
+    let has_row_names = has_header && first.len() + 1 == width && head[1..].iter().all(is_full);
+    if has_row_names {
+        collector.add_column("row")?;
+    }
+    for index in 0..width - usize::from(has_row_names) {
         let name = match &kdd_names {
             Some(names) => names.get(index).copied(),
             None => first.get(index).filter(|_| has_header),

@@ -145,11 +145,10 @@ pub fn has_header(records: &[StringRecord]) -> bool {
             && below.iter().filter(|cell| is_value(cell)).count() * 2 > below.len()
     };
     // pandas numbers the columns that have no names.
-    let counts_up = first.len() > 3 && named().zip(0..).all(|((_, cell), n)| cell.parse() == Ok(n));
-    let could_be_name = |(index, cell): (usize, &str)| {
-        !is_value(cell)
-            && cell.len() <= 60
-            && column(index).filter(|below| *below == cell).count() == 0
-    };
+    let counted = named().zip(0..).take_while(|((_, cell), n)| cell.parse() == Ok(*n)).count();
+    let is_own_name =
+        |(index, cell): (usize, &str)| !is_value(cell) && column(index).all(|below| below != cell);
+    let counts_up = first.len() > 3 && counted >= 3 && named().skip(counted).all(is_own_name);
+    let could_be_name = |named: (usize, &str)| is_own_name(named) && named.1.len() <= 60;
     named().any(heads_values) || counts_up || named().all(could_be_name)
 }

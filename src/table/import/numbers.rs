@@ -29,9 +29,13 @@ const MAX_EXACT_DIGITS: usize = 15;
 /// A number as a program writes it.
 #[inline]
 pub fn parse_plain(text: &str) -> Option<f64> {
-    let is_long_integer =
-        text.len() > MAX_EXACT_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit());
-    if is_long_integer { None } else { text.parse().ok() }
+    // So are hexadecimal ones that happen to read as a number, such as 0011223344e5.
+    let is_identifier = text.len() > 7
+        && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && (text.len() > MAX_EXACT_DIGITS
+            || text.len() >= 12 && text.starts_with('0')
+            || text.contains(['e', 'E']));
+    if is_identifier { None } else { text.parse().ok() }
 }
 
 /// A number that may have its thousands grouped, a percent sign, or a typographic minus.

@@ -27,21 +27,35 @@ pub fn guess(column: &mut Column) {
         *column = Column::new(&column.name, Values::Times(times));
     }
     let is_port = ends_with(&["port", "sport", "dport", "dsport", "srcport", "dstport", "prt"])
+        || ["sp", "dp"].contains(&name.as_str())
         || name.ends_with("orig_p")
         || name.ends_with("resp_p");
     let is_address =
         ends_with(&["ip", "addr", "address", "mac", "oui", "srcip", "dstip", "saddr", "daddr"])
-            || ["source", "destination", "src", "dst", "host", "hostname", "server_name", "sni"]
-                .contains(&name.as_str());
+            || [
+                "source",
+                "destination",
+                "src",
+                "dst",
+                "host",
+                "hostname",
+                "server",
+                "server_name",
+                "sni",
+                "dns_name",
+                "dns_answers",
+                "tls_name",
+            ]
+            .contains(&name.as_str());
     let is_identifier = ends_with(&["id", "uid", "index", "idx", "file", "filename"])
-        || ["no", "number", "row"].contains(&name.as_str())
+        || ["no", "number", "row", "split", "captured"].contains(&name.as_str())
         || words[0] == "unnamed";
     let is_label = name.contains("label") || name == "difficulty";
 
     column.role = match &*column.values {
         Values::Times(_) => Role::Clock,
         _ if is_label => Role::Label,
-        _ if is_clock_name => Role::Clock,
+        _ if is_clock_name || name == "elapsed" || name.ends_with("time_relative") => Role::Clock,
         _ if is_port => Role::Port,
         _ if is_address => Role::Address,
         _ if is_identifier => Role::Identifier,

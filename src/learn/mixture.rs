@@ -1,0 +1,209 @@
+//! Gaussian mixtures with full covariances, by expectation and maximisation, with every step kept.
+
+use std::f64::consts::TAU;
+use std::rc::Rc;
+
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+
+use super::kmeans::{self, INIT, N_CLUSTERS};
+use super::matrices::to_probabilities;
+use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training, boxed};
+use crate::base::stats::argmax;
+use crate::base::{Result, pause};
+use crate::refuse;
+use crate::settings::{Panel, Range, Setting, Settings};
+
+pub const REG_COVAR: Setting =
+    Setting::number("reg_covar", "Least variance", Range::real(1e-12, 100.0).log_slider(1e-6, 1.0))
+        .help("Added to every variance, so that no bell collapses onto rows that are all alike.")
+        .default("0.000001")
+        .folded();
+
+pub const MODEL: Model = Model {
+    key: "gmm",
+    label: "Gaussian mixture",
+    help: "Describes the rows as a few overlapping bells of any shape. Each row belongs to each cluster with some probability.",
+    tasks: &[
+        (
+            Task::Clustering,
+            &[Panel::Clusters, Panel::Elbow, Panel::Descriptions, Panel::Silhouettes],
+        ),
+        (Task::Anomaly, ANOMALY_PANELS),
+    ],
+    needs_scaling: true,
+    max_rows: 10_000,
+    settings: &[&N_CLUSTERS, &INIT.folded(), &REG_COVAR, &SEED],
+    readout: &[&STEP],
+    fit: boxed!(fit),
+};
+
+const MAX_STEPS: usize = 100;
+const TOLERANCE: f64 = 1e-3;
+const MAX_FEATURES: usize = 200;
+
+#[derive(Clone)]
+pub struct Mixture {
+    steps: Rc<Vec<Step>>,
+    shown: usize,
+}
+
+pub struct Step {
+    pub bells: Vec<Bell>,
+    /// The mean over the training rows.
+    pub log_likelihood: f64,
+    clusters: Vec<u8>,
+}
+
+pub struct Bell {
+    pub share: f64,
+    pub mean: Array1<f64>,
+    pub covariance: Array2<f64>,
+    /// Turns a difference from the mean into independent standard scores.
+    whitening: Array2<f64>,
+}
+
+pub async fn fit(training: &Training, settings: &Settings) -> Result<Mixture> {
+    if training.x.ncols() > MAX_FEATURES {
+        refuse!(
+            "A mixture takes up to {MAX_FEATURES} features, and there are {}. Switch some off, or reduce them with PCA.",
+            training.x.ncols()
+        );
+    }
+    let memberships = kmeans::fit(training, settings).await?.predict(training.x.view());
+    refine(training.x.view(), memberships, settings.number(&REG_COVAR)).await
+}
+
+/// From each row's starting share in each cluster.
+pub async fn refine(
+    x: ArrayView2<'_, f64>,
+    mut memberships: Array2<f64>,
+    least_variance: f64,
+) -> Result<Mixture> {
+    let mut steps: Vec<Step> = Vec::new();
+    // scikit-learn tests for a change one step behind, and so does this.
+    let has_settled = |steps: &[Step]| matches!(steps, [.., a, b, _] if (a.log_likelihood - b.log_likelihood).abs() < TOLERANCE);
+    while !has_settled(&steps) && steps.len() <= MAX_STEPS {
+        let mut bells = Vec::new();
+        for shares in memberships.columns() {
+            let weight = shares.sum() + 10.0 * f64::EPSILON;
+            let mean = shares.dot(&x) / weight;
+            let centred = &x - &mean;
+            let mut covariance =
+                (&centred * &shares.insert_axis(Axis(1))).t().dot(&centred) / weight;
+            covariance.diag_mut().mapv_inplace(|variance| variance + least_variance);
+            let Some(whitening) = whitening(&covariance) else {
+                refuse!(
+                    "A cluster has collapsed. Scale the features, choose fewer clusters, or raise the least variance."
+                );
+            };
+            bells.push(Bell { share: weight / x.nrows() as f64, mean, covariance, whitening });
+            pause().await;
+        }
+        let (next, log_likelihoods) = weigh(&bells, x);
+        let clusters = next.outer_iter().map(|shares| argmax(&shares.to_vec()) as u8).collect();
+        steps.push(Step {
+            bells,
+            log_likelihood: log_likelihoods.sum() / x.nrows() as f64,
+            clusters,
+        });
+        memberships = next;
+        pause().await;
+    }
+    Ok(Mixture { shown: steps.len() - 1, steps: Rc::new(steps) })
+}
+
+/// The transposed inverse of the Cholesky factor, unless the matrix is not positive definite.
+fn whitening(covariance: &Array2<f64>) -> Option<Array2<f64>> {
+    let size = covariance.nrows();
+    let (mut factor, mut inverse) =
+        (Array2::<f64>::zeros((size, size)), Array2::<f64>::zeros((size, size)));
+    for row in 0..size {
+        for column in 0..=row {
+            let rest = covariance[(row, column)] - factor.row(row).dot(&factor.row(column));
+            factor[(row, column)] = if column < row {
+                rest / factor[(column, column)]
+            } else {
+                Some(rest.sqrt()).filter(|root| *root > 0.0 && root.is_finite())?
+            };
+        }
+        for column in 0..=row {
+            let rest =
+                f64::from(u8::from(column == row)) - factor.row(row).dot(&inverse.row(column));
+            inverse[(column, row)] = rest / factor[(row, row)];
+        }
+    }
+    Some(inverse)
+}
+
+/// Each row's share in each bell, and its log-likelihood.
+fn weigh(bells: &[Bell], x: ArrayView2<f64>) -> (Array2<f64>, Array1<f64>) {
+    // One more column, of nothing, keeps a lone bell from being taken for one of two classes.
+    let mut scores = Array2::from_elem((x.nrows(), bells.len() + 1), f64::NEG_INFINITY);
+    for (bell, mut scores) in bells.iter().zip(scores.columns_mut()) {
+        let height = libm::log(bell.share)
+            + bell.whitening.diag().iter().map(|&d| libm::log(d)).sum::<f64>()
+            - x.ncols() as f64 / 2.0 * libm::log(TAU);
+        let standard = (&x - &bell.mean).dot(&bell.whitening);
+        scores
+            .iter_mut()
+            .zip(standard.outer_iter())
+            .for_each(|(score, row)| *score = height - row.dot(&row).min(1e300) / 2.0);
+    }
+    let log_likelihoods = scores.outer_iter_mut().map(to_probabilities).collect();
+    (scores.slice(ndarray::s![.., ..-1]).as_standard_layout().into_owned(), log_likelihoods)
+}
+
+impl Mixture {
+    pub fn step(&self) -> &Step {
+        &self.steps[self.shown]
+    }
+
+    /// The Bayesian information criterion: lower is better.
+    pub fn bic(&self) -> f64 {
+        let Step { bells, log_likelihood, clusters } = self.step();
+        let (features, rows) = (bells[0].mean.len(), clusters.len() as f64);
+        let parameters = bells.len() * (1 + features + features * (features + 1) / 2) - 1;
+        -2.0 * log_likelihood * rows + parameters as f64 * libm::log(rows)
+    }
+}
+
+impl Fitted for Mixture {
+    fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        weigh(&self.step().bells, x).0
+    }
+
+    fn expected(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        let bells = &self.step().bells;
+        self.predict(x).dot(&Array2::from_shape_fn((bells.len(), x.ncols()), |(bell, feature)| {
+            bells[bell].mean[feature]
+        }))
+    }
+
+    /// The negative log-likelihood.
+    fn strangeness(&self, x: ArrayView2<f64>) -> Array1<f64> {
+        -weigh(&self.step().bells, x).1
+    }
+
+    fn cost(&self) -> usize {
+        self.step().bells.iter().map(|bell| bell.covariance.len() / 2 + 30).sum()
+    }
+
+    fn last_step(&self) -> Option<usize> {
+        Some(self.steps.len() - 1)
+    }
+
+    fn read_out(&self, settings: &Settings) -> Option<Box<dyn Fitted>> {
+        Some(Box::new(Self {
+            shown: settings.whole(&STEP).min(self.steps.len() - 1),
+            ..self.clone()
+        }))
+    }
+
+    fn clusters(&self) -> Option<Vec<u32>> {
+        Some(self.step().clusters.iter().map(|&cluster| cluster.into()).collect())
+    }
+
+    fn memory(&self) -> usize {
+        self.steps.len() * (self.cost() * 32 + self.step().clusters.len())
+    }
+}

@@ -1,0 +1,155 @@
+//! Nearest neighbours, by brute force.
+
+use ndarray::{Array1, Array2, ArrayView2, CowArray};
+
+use super::distances::squared;
+use super::matrices::rows;
+use super::{ANOMALY_PANELS, Fitted, Model, Target, Task, Training, boxed};
+use crate::base::Result;
+use crate::base::words::count;
+use crate::settings::{Panel, Range, Setting, Settings};
+
+crate::choices! {
+    Weights {
+        Uniform = "uniform", "Equal";
+        Distance = "distance", "By nearness";
+    }
+}
+
+pub const N_NEIGHBORS: Setting = Setting::number("n_neighbors", "Neighbours (k)", Range::whole(1, 1000).slider(1.0, 50.0))
+    .help("How many of the nearest training rows have a say. One follows every quirk; many smooth them away.")
+    .default("5");
+pub const WEIGHTS: Setting = Setting::one_of::<Weights>("weights", "Votes")
+    .help("Whether a nearer neighbour counts for more.");
+
+pub const MODEL: Model = Model {
+    key: "knn",
+    label: "Nearest neighbours",
+    help: "Remembers the training rows, and answers as the ones most like the new row do.",
+    tasks: &[
+        (Task::Classification, &[Panel::Boundary, Panel::Neighbours]),
+        (Task::Regression, &[Panel::Fit, Panel::Neighbours, Panel::Residuals]),
+        (Task::Anomaly, ANOMALY_PANELS),
+    ],
+    needs_scaling: true,
+    max_rows: 10_000,
+    settings: &[&N_NEIGHBORS, &WEIGHTS],
+    readout: &[],
+    fit: boxed!(fit),
+};
+
+pub struct Neighbours {
+    training: Training,
+    wanted: usize,
+    weights: Weights,
+}
+
+pub struct Voter {
+    /// Its place among the training rows.
+    pub row: usize,
+    pub distance: f64,
+    /// Its share of the vote.
+    pub share: f64,
+}
+
+pub async fn fit(training: &Training, settings: &Settings) -> Result<Neighbours> {
+    let training = Training {
+        x: training.x.as_standard_layout().into_owned().into_shared(),
+        ..training.clone()
+    };
+    Ok(Neighbours {
+        training,
+        wanted: settings.whole(&N_NEIGHBORS),
+        weights: settings.choice(&WEIGHTS),
+    })
+}
+
+impl Neighbours {
+    /// From the nearest on; of equals, the earlier row.
+    pub fn voters(&self, row: &[f64]) -> Vec<Voter> {
+        let mut nearest: Vec<(f64, usize)> = Vec::with_capacity(self.wanted + 1);
+        for (other, values) in rows(&CowArray::from(self.training.x.view())).enumerate() {
+            let distance = squared(row, values);
+            if nearest.len() < self.wanted || distance < nearest[self.wanted - 1].0 {
+                nearest.insert(
+                    nearest.partition_point(|known| known.0 <= distance),
+                    (distance, other),
+                );
+                nearest.truncate(self.wanted);
+            }
+        }
+        let say = |&(distance, other): &(f64, usize)| {
+            self.training.weight(other)
+                * match self.weights {
+                    Weights::Distance if nearest[0].0 == 0.0 => {
+                        f64::from(u8::from(distance == 0.0))
+                    }
+                    Weights::Distance if nearest[0].0.is_finite() => 1.0 / distance.sqrt(),
+                    _ => 1.0,
+                }
+        };
+        let total: f64 = nearest.iter().map(say).sum();
+        nearest
+            .iter()
+            .map(|found| Voter {
+                row: found.1,
+                distance: found.0.sqrt(),
+                share: say(found) / total,
+            })
+            .collect()
+    }
+
+    fn for_each_voter(
+        &self,
+        x: ArrayView2<f64>,
+        width: usize,
+        add: impl Fn(&Voter, ndarray::ArrayViewMut1<f64>),
+    ) -> Array2<f64> {
+        let mut outputs = Array2::zeros((x.nrows(), width));
+        for (row, mut output) in rows(&x.as_standard_layout()).zip(outputs.outer_iter_mut()) {
+            self.voters(row).iter().for_each(|voter| add(voter, output.view_mut()));
+        }
+        outputs
+    }
+}
+
+impl Fitted for Neighbours {
+    fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        self.for_each_voter(x, self.training.class_count().unwrap_or(1), |voter, mut output| {
+            match &self.training.target {
+                Target::Classes(classes, _) => output[classes[voter.row] as usize] += voter.share,
+                Target::Numbers(numbers) => output[0] += voter.share * numbers[voter.row],
+                Target::None => output[0] += voter.share * voter.distance,
+            }
+        })
+    }
+
+    fn expected(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        self.for_each_voter(x, x.ncols(), |voter, mut output| {
+            output.scaled_add(voter.share, &self.training.x.row(voter.row))
+        })
+    }
+
+    /// The mean distance to the neighbours.
+    fn strangeness(&self, x: ArrayView2<f64>) -> Array1<f64> {
+        self.predict(x).column(0).to_owned()
+    }
+
+    fn cost(&self) -> usize {
+        self.training.x.len() / 2 + self.training.x.nrows() * 2
+    }
+
+    fn warning(&self) -> Option<String> {
+        let rows = self.training.x.nrows();
+        (self.wanted >= rows).then(|| {
+            format!(
+                "There are only {}, so all of them vote every time. Lower k, or add data.",
+                count(rows, "training row")
+            )
+        })
+    }
+
+    fn memory(&self) -> usize {
+        self.training.x.len() * 8
+    }
+}
