@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use pcaplab::base::{Notice, Severity};
+use pcaplab::panels::overview::Overview;
 
 use crate::answers::fact;
 use crate::files;
@@ -9,19 +10,35 @@ use crate::state::State;
 
 const MOST_SHOWN: usize = 4;
 
+/// What holds for several files is said once.
+fn merged_warnings(overview: &Overview) -> Vec<Notice> {
+    let mut merged: Vec<(Vec<&str>, &str)> = Vec::new();
+    for Notice { text, .. } in
+        overview.notices.iter().filter(|notice| notice.severity == Severity::Warning)
+    {
+        let of_file = overview.files.iter().find_map(|file| {
+            Some((file.name.as_str(), text.strip_prefix(&file.name)?.strip_prefix(": ")?))
+        });
+        let (name, what) = of_file.map_or((None, text.as_str()), |(name, what)| (Some(name), what));
+        match merged.iter_mut().find(|(_, earlier)| *earlier == what) {
+            Some((names, _)) => names.extend(name),
+            None => merged.push((Vec::from_iter(name), what)),
+        }
+    }
+    let worded = |(names, what): (Vec<&str>, &str)| match names.len() {
+        0 => what.to_string(),
+        1 | 2 => format!("{}: {what}", names.join(" and ")),
+        files => format!("{files} files: {what}"),
+    };
+    merged.into_iter().map(worded).map(Notice::warning).collect()
+}
+
 #[component]
 pub fn Messages() -> impl IntoView {
     let state = State::get();
     let progress = Memo::new(move |_| state.library.progress(&state.files.read()));
     // Warnings about the data come and go with their cause; once dismissed, they stay on the Data page.
-    let warnings = fact(|overview| {
-        overview
-            .notices
-            .iter()
-            .filter(|notice| notice.severity == Severity::Warning)
-            .cloned()
-            .collect::<Vec<_>>()
-    });
+    let warnings = fact(merged_warnings);
     let dismissed = RwSignal::new(Vec::<Notice>::new());
     let all = Memo::new(move |_| {
         let current =

@@ -207,6 +207,8 @@ impl Run<'_> {
         let max_rows = max_rows.min(job.model.max_rows).min(self.labelled().await?.dataset.len());
         let [log, standardise] =
             [&LOG, &SCALE].map(|setting| job.model.needs_scaling && self.settings.is_on(setting));
+        // Logs would flatten the very excess that a detector looks for.
+        let log = log && job.task != Task::Anomaly;
         // What never varies in normal rows may be just what gives an anomaly away.
         let preparation =
             Preparation { log, standardise, keep_constants: job.task == Task::Anomaly };

@@ -187,7 +187,7 @@ test("k-means goes step by step, and its elbow picks the number of clusters", as
   expect(await inertia()).toBeGreaterThan(settled);
   await lab.click("Play");
   await expect(lab.panel("clusters")).toContainText("settled");
-  const seven = await lab.find("elbow", /^7 clusters/);
+  const seven = await lab.find("elbow", /^Clusters: 7/);
   await page.mouse.click(seven.x, seven.y);
   await expect(lab.score("Clusters")).toHaveText("7");
 });

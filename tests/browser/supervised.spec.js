@@ -100,7 +100,7 @@ test("10: bytes from packets, by polynomials of rising degree", async ({ lab }) 
   await lab.model("Linear regression", { logs: false });
   await lab.choose("Across", "num_pkts");
   await lab.choose("The model sees", "Only the axes");
-  await expect(lab.panel("fit")).toContainText(/1,103 × num_pkts − 5,51[45]/);
+  await expect(lab.panel("fit")).toContainText("1103.45 × num_pkts − 5514.5");
   for (const degree of [1, 2, 3, 5]) {
     await lab.type("Degree", degree);
     await lab.expectScore("R²", r2(bytes, packets.map(polynomial(packets, bytes, degree))));
@@ -229,7 +229,7 @@ test("the tutorial's network reaches 0.998 on KDD", async ({ lab }) => {
     await lab.type(name, value, { waits: false });
   }
   await lab.idle(240_000);
-  console.log("KDD network:", await lab.score("Accuracy").innerText());
+
   expect(Number(await lab.score("Accuracy").innerText())).toBeGreaterThanOrEqual(0.998);
 });
 
@@ -249,5 +249,5 @@ test("a network is played, paused and stepped, and a threshold is dragged", asyn
   await lab.click("ROC and precision");
   const { x, y, width, height } = await lab.panel("roc").locator("canvas").boundingBox();
   await lab.drag({ x: x + width / 2, y: y + height / 2 }, { x: x + width - 20, y: y + 40 });
-  expect(page.url()).toMatch(/threshold=0\.\d/);
+  await expect(page).toHaveURL(/threshold=0\.\d/);
 });

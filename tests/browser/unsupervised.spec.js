@@ -1,7 +1,7 @@
 // Clusters, projections and anomalies, with the page's controls alone.
 import { STATS, data, expect, sample, test } from "./lab.js";
 import { columnsOf, componentVariances, mean, squaredDistance, standardiser } from "./oracles.js";
-import { groupBy, grouped, parseCsv, sum } from "./reading.js";
+import { groupBy, sum } from "./reading.js";
 
 const TWO_CAPTURES = {
   "the sample": () => sample("browsing-1", "video-1"),
@@ -107,7 +107,7 @@ test("a toy's points are added, moved and deleted by hand", async ({ lab, page }
   expect(await lab.rows()).toHaveLength(20);
 });
 
-test("an anomaly's threshold is dragged, and the strangest flow leads to its packets", async ({
+test("an anomaly's threshold is lowered, and the strangest flow leads to its packets", async ({
   lab,
   page,
 }) => {
@@ -155,12 +155,7 @@ test("every method draws half a million rows, and gives way to the next", async 
     await lab.idle();
     await expect(lab.panel(panel).getByRole("img")).toBeVisible();
     const isSampled = (await page.locator(".headline").innerText()).includes("Fitted on a sample");
-    if (isSampled) await expect(lab.panel(panel), model).toContainText(/sample of/);
-    console.log(
-      model,
-      await lab.panel(panel).locator(".heading").innerText(),
-      grouped(1),
-      parseCsv.length,
-    );
+    if (isSampled)
+      await expect(lab.panel(panel), model).toContainText(/learnt from a sample|is clustered/);
   }
 });

@@ -40,8 +40,7 @@ pub fn DataControls() -> impl IntoView {
     view! {
         <Select setting=&LABEL value=label options=fact(|overview| overview.labels.clone()) />
         <Show when=move || label.get() == "rules"><Rules /></Show>
-        <Show when=move || state.settings.read().is_set(&FILTER)>{control(&FILTER)}</Show>
-        <Controls settings />
+                <Controls settings />
     }
 }
 

@@ -5,7 +5,9 @@ mod evaluate;
 mod model;
 
 use leptos::prelude::*;
+use pcaplab::experiment::data::WHERE;
 use pcaplab::experiment::view::{PAGE, Page};
+use pcaplab::features::{FILTER, SERVER};
 
 use crate::answers::fact;
 use crate::controls::lists::Classes;
@@ -39,11 +41,29 @@ pub fn Workbench() -> impl IntoView {
     view! {
         <div class="workbench">
             <h1 class="unseen">"Workbench"</h1>
-            <aside class="controls" aria-label="Settings">{controls}</aside>
+            <aside class="controls" aria-label="Settings">
+                <Show when=move || !matches!(page.get(), Page::Features | Page::Explore)><FiltersInForce /></Show>
+                {controls}
+            </aside>
             <Tabs />
             <Stage />
             {side}
             <Drawer />
         </div>
     }
+}
+
+/// A filter shapes every page, so it shows on those that have no box for it.
+#[component]
+fn FiltersInForce() -> impl IntoView {
+    let state = State::get();
+    [&FILTER, &SERVER, &WHERE].map(|setting| {
+        let text = state.value(setting);
+        view! {
+            <p class="in-force" hidden=move || text.read().is_empty()>
+                <span>"Only " <code>{text}</code></span>
+                <button class="quiet" aria-label=format!("Clear: {}", setting.label) on:click=move |_| state.set(setting.key, "")>"✕"</button>
+            </p>
+        }
+    })
 }

@@ -107,7 +107,7 @@ pub fn ModelControls() -> impl IntoView {
     let more = Signal::derive(move || {
         let ranks = state.settings.read().choice::<Selection>(&SELECT) == Selection::Rank;
         let wanted = [
-            (&LOG, true),
+            (&LOG, !does(Task::Anomaly)),
             (&SCALE, model().is_some_and(|model| model.needs_scaling)),
             (&CLASS_WEIGHT, does(Task::Classification)),
             (&SELECT, is_supervised()),

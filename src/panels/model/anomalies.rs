@@ -51,11 +51,11 @@ fn sampling(scene: &Scene, fit: &Fit, detection: &Detection) -> String {
     let learnt = (fit.prepared.rows.len() < fit.prepared.available)
         .then(|| format!(" It learnt from a sample of {}.", thousands(fit.prepared.rows.len())));
     learnt.unwrap_or_default()
-        + &(scored < unlearnt)
-            .then(|| {
-                format!(" A sample of {} of {} is scored.", thousands(scored), thousands(unlearnt))
-            })
-            .unwrap_or_default()
+        + &if scored < unlearnt {
+            format!(" A sample of {} of {} is scored.", thousands(scored), thousands(unlearnt))
+        } else {
+            String::new()
+        }
 }
 
 pub async fn histogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {

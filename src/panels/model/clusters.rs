@@ -104,6 +104,12 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             corners[0].zip(corners[1]).map(|(from, to)| (to.0 - from.0, from.1 - to.1));
         caption += " Filled points are core, hollow ones border, grey ones noise. The ring at the pointer is the radius.";
     }
+    if view.fit.prepared.rows.len() < view.fit.prepared.available {
+        caption += &format!(
+            " A sample of {} is clustered.",
+            count(view.fit.prepared.rows.len(), scene.noun())
+        );
+    }
     let caption = caption + &scene.point_notes(&chart, &shown);
     let sizes: Vec<String> = legend.iter().map(|entry| thousands(entry.rows)).collect();
     let summary = format!(
