@@ -83,18 +83,22 @@ pub struct Agreement {
 impl Agreement {
     /// From each row's class and cluster.
     pub fn score(pairs: impl Iterator<Item = (u32, u32)>, classes: usize, clusters: usize) -> Self {
-        let mut counts = vec![vec![0; clusters]; classes];
-        pairs.for_each(|(class, cluster)| counts[class as usize][cluster as usize] += 1);
+        // Noise is one more cluster to the Rand index, as in scikit-learn, and is never pure.
+        let mut counts = vec![vec![0; clusters + 1]; classes];
+        pairs.for_each(|(class, cluster)| {
+            counts[class as usize][clusters.min(cluster as usize)] += 1
+        });
         let in_cluster = |cluster: usize| counts.iter().map(move |class| class[cluster]);
         let pairs_of = |rows: usize| rows as f64 * (rows as f64 - 1.0) / 2.0;
         let rows: usize = counts.iter().flatten().sum();
         let together: f64 = counts.iter().flatten().map(|&cell| pairs_of(cell)).sum();
         let by_class: f64 = counts.iter().map(|class| pairs_of(class.iter().sum())).sum();
         let by_cluster: f64 =
-            (0..clusters).map(|cluster| pairs_of(in_cluster(cluster).sum())).sum();
+            (0..=clusters).map(|cluster| pairs_of(in_cluster(cluster).sum())).sum();
         let expected = by_class * by_cluster / pairs_of(rows);
         let most = f64::midpoint(by_class, by_cluster);
         let commonest: usize = (0..clusters).filter_map(|cluster| in_cluster(cluster).max()).sum();
+        counts.iter_mut().for_each(|class| class.truncate(clusters));
         Self {
             purity: ratio(commonest as f64, rows as f64),
             adjusted_rand: if most > expected {

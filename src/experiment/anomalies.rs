@@ -140,7 +140,9 @@ impl Run<'_> {
                 labelled.class_counts(normal.learnt.iter().chain(&normal.held_out).copied());
             let is_all_normal =
                 normal.learnt.len() + normal.held_out.len() == labelled.dataset.len();
-            let threshold = if is_all_normal || own.len() >= ENOUGH_FOR_A_PERCENTILE {
+            // An isolation forest's scores level off just beyond the edge of what it has seen.
+            let levels_off = fit.job.model.key == crate::learn::isolation::MODEL.key;
+            let threshold = if is_all_normal || levels_off || own.len() >= ENOUGH_FOR_A_PERCENTILE {
                 quantile(&mut own, 0.99)
             } else {
                 let learnt = fit.predict(&fit.affordable(&normal.learnt, 1)).await?;

@@ -102,15 +102,39 @@ pub fn set(settings: &mut Settings, key: &str, value: &str) -> Result<(), String
 
 /// Clears what no longer means the same once `key` has changed.
 pub fn clear_outdated(settings: &mut Settings, key: &str) {
+    let is_any = |changed: &[&Setting]| changed.iter().any(|setting| setting.answers_to(key));
     if key == MODEL.key {
         let all = || MODELS.iter().flat_map(|model| model.all_settings());
         let is_ambiguous = |own: &&Setting| {
             all().any(|other| other.key == own.key && other.default != own.default)
         };
-        all().filter(is_ambiguous).chain([&STEP]).for_each(|setting| settings.reset(setting));
+        all()
+            .filter(is_ambiguous)
+            .chain([&scores::THRESHOLD])
+            .for_each(|setting| settings.reset(setting));
+        // The curve's height is its label, which a model without labels would never see.
+        if let (Some(Toy::Curve), Some(model)) =
+            (data::toy(settings), Model::find(settings.get(&MODEL)))
+        {
+            *settings = settings.with(
+                &labels::LABEL,
+                if model.tasks[0].0.is_supervised() { labels::LABEL.default } else { "none" },
+            );
+        }
     }
-    if [MODEL.key, SEED.key, kmeans::INIT.key].contains(&key) {
+    if is_any(&[&MODEL, &SEED, &kmeans::INIT, &kmeans::N_CLUSTERS]) {
         settings.reset(&kmeans::CENTRE);
+    }
+    if stage_of(key) == Stage::Fit
+        && !is_any(&[
+            &STEP,
+            &kmeans::CENTRE,
+            &scores::THRESHOLD,
+            &scores::POSITIVE,
+            &anomalies::CUTOFF,
+        ])
+    {
+        settings.reset(&STEP);
     }
     if key == SAMPLE.key {
         settings.reset(&toys::POINT);

@@ -16,6 +16,7 @@ use crate::base::{Random, Result};
 use crate::evaluate::Ranking;
 use crate::evaluate::split::Part;
 use crate::learn::kmeans::CENTRE;
+use crate::learn::pca::N_COMPONENTS;
 use crate::learn::{Fitted, Target, Task, Training, Transform, stack};
 use crate::refuse;
 use crate::settings::Setting;
@@ -173,8 +174,11 @@ impl Run<'_> {
         );
         let compute = async {
             let (training, target_transform) = self.training(&job, &prepared).await?;
-            let (model, seconds) =
-                self.engine.timed((job.model.fit)(training, self.settings.clone())).await;
+            // With every component, PCA would rebuild any row and find none strange.
+            let most = if job.task == Task::Anomaly { training.x.ncols() - 1 } else { usize::MAX };
+            let settings =
+                self.settings.with(&N_COMPONENTS, self.settings.whole(&N_COMPONENTS).min(most));
+            let (model, seconds) = self.engine.timed((job.model.fit)(training, settings)).await;
             let (job, prepared, seconds) =
                 (job.clone(), prepared.clone(), Rc::new(Cell::new(seconds)));
             Ok(Fit {

@@ -79,10 +79,12 @@ impl Run<'_> {
         let by_blocks: Vec<&str> =
             split.by_blocks.iter().map(|&class| labelled.class_name(class)).collect();
         let dataset = &labelled.dataset;
+        let at_random = format!(
+            "Rows are split at random{}",
+            if labelled.classes.len() > 1 { " within each class" } else { "" }
+        );
         let (grouped, why) = match dataset.noun {
-            _ if !dataset.has_connections => {
-                ("Rows are split at random within each class".into(), "too few rows")
-            }
+            _ if !dataset.has_connections => (at_random.clone(), "too few rows"),
             "pair" => ("Each pair of addresses is on one side".into(), "too few pairs"),
             noun => {
                 (format!("The {noun}s of one connection stay on one side"), "too few connections")
@@ -92,7 +94,7 @@ impl Run<'_> {
             Method::None => {
                 "Nothing is held out, so these are training scores: they flatter the model.".into()
             }
-            Method::Random => "Rows are split at random within each class.".into(),
+            Method::Random => at_random + ".",
             Method::Time => {
                 "The earliest rows train, later ones validate, and the latest test.".into()
             }

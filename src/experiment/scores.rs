@@ -256,13 +256,9 @@ impl Run<'_> {
     async fn number_scores(&self, fit: &Fit) -> Result<Parts<NumberScores>> {
         let (target, transform) = (fit.job.target.as_ref(), fit.target_transform);
         let actual = |row: u32| target.map_or(f64::NAN, |column| column.usable(row));
-        let mean = fit
-            .prepared
-            .rows
-            .iter()
-            .map(|&row| transform.apply(actual(row)))
-            .collect::<Moments>()
-            .mean();
+        let learnt = || fit.prepared.rows.iter().map(|&row| actual(row));
+        let plain_mean = learnt().collect::<Moments>().mean();
+        let mean = learnt().map(|number| transform.apply(number)).collect::<Moments>().mean();
         self.parts(fit, |predictions, is_baseline| {
             let pairs = || {
                 predictions
@@ -270,9 +266,9 @@ impl Run<'_> {
                     .map(|(row, number)| (actual(row), if is_baseline { mean } else { number }))
             };
             NumberScores {
-                plain: Regression::score(
-                    pairs().map(|(actual, number)| (actual, transform.invert(number))),
-                ),
+                plain: Regression::score(pairs().map(|(actual, number)| {
+                    (actual, if is_baseline { plain_mean } else { transform.invert(number) })
+                })),
                 on_logs: transform.log.map(|_| {
                     Regression::score(
                         pairs().map(|(actual, number)| (transform.apply(actual), number)),
@@ -315,7 +311,7 @@ impl Run<'_> {
             .iter()
             .map(|&row| labelled.codes[row as usize])
             .zip(clusters.iter().copied());
-        let pairs = pairs.filter(|&(class, cluster)| class != NONE && cluster != NONE);
+        let pairs = pairs.filter(|&(class, _)| class != NONE);
         Ok(ClusterScores {
             rows: clusters.len(),
             silhouette: silhouette(&distances, &sampled).await,

@@ -25,7 +25,7 @@ pub const FOREST: Model = Model {
     help: "Many trees vote. Each learns from its own draw of rows and sees only some features at each split, so their mistakes cancel out.",
     tasks: &[
         (Task::Classification, &[Panel::Boundary, Panel::Members, Panel::Progress]),
-        (Task::Regression, &[Panel::Fit, Panel::Progress, Panel::Residuals]),
+        (Task::Regression, &[Panel::Fit, Panel::Members, Panel::Progress, Panel::Residuals]),
     ],
     needs_scaling: false,
     max_rows: usize::MAX,

@@ -71,6 +71,10 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<KMeans> {
     let wanted = settings.whole(&N_CLUSTERS);
     let mut random = Random::new(settings.number(&SEED) as u64);
     let mut centres = start(&x, wanted, settings.choice(&INIT), &mut random).await;
+    // A drag sets two features of the centres. The others stay where they had settled.
+    if !training.starts.is_empty() && training.starts.len() < centres.len() {
+        centres = descend(x.view(), centres).await.step().centres.clone();
+    }
     for &(centre, feature, value) in &training.starts {
         centres.get_mut((centre, feature)).into_iter().for_each(|own| *own = value);
     }

@@ -8,10 +8,12 @@ use crate::base::{Result, Unit};
 use crate::evaluate::Classification;
 use crate::evaluate::split::Part;
 use crate::experiment::anomalies::AnomalyScores;
+use crate::experiment::axes::{BOUNDARY, Boundary};
+use crate::experiment::labels::Method;
 use crate::experiment::scores::{ClusterScores, NumberScores, Parts, ProjectionScores, Scores};
-use crate::learn::Task;
 use crate::learn::dbscan::Dbscan;
 use crate::learn::svm::Svm;
+use crate::learn::{Task, tree};
 use crate::settings::Choices;
 
 const OVERFITTING: &str =
@@ -149,6 +151,13 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
         String::new()
     };
     let test_rows = split.rows(Part::Test).len();
+    // The tree in the picture may have more splits than the one that is scored.
+    let picture_steps = match fit.job.model.key == tree::MODEL.key
+        && run.settings.choice::<Boundary>(&BOUNDARY) == Boundary::Refit
+    {
+        true => run.fit_on_axes().await.ok().and_then(|fit| fit.model.last_step()),
+        false => None,
+    };
     Ok(Scorecard {
         title: title.into(),
         rows: count(rows, scene.noun()),
@@ -159,16 +168,31 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
             "Fitted on {learnt} with {}{logged}. {how}{sampled}",
             count(prepared.recipe.features.len(), "feature")
         ),
-        warning: fit.model.warning().or_else(|| lopsided(&scores, &scene.labelled.classes)),
+        warning: fit.model.warning().or(caveat(scene, &scores).await?),
         test: (fit.job.task.is_supervised() && test_rows > 0)
             .then(|| (count(test_rows, scene.noun()), test)),
-        last_step: fit.model.last_step(),
+        last_step: fit.model.last_step().max(picture_steps),
         scores,
     })
 }
 
-fn lopsided(scores: &Scores, classes: &[String]) -> Option<String> {
-    let Scores::Classes(parts) = scores else { return None };
+/// What would make the scores mislead.
+async fn caveat(scene: &Scene<'_>, scores: &Scores) -> Result<Option<String>> {
+    Ok(match (scores, scene.run.decision().await?) {
+        (Scores::Classes(_), Some((class, threshold))) => Some(format!(
+            "These scores answer {} from a probability of {threshold}, which the picture does not. Clear the threshold under Evaluate, ROC.",
+            scene.labelled.class_name(class)
+        )),
+        (Scores::Classes(parts), None) => lopsided(parts, &scene.labelled.classes),
+        (Scores::Clusters(scores), _) if scores.noise * 2 > scores.rows => Some("Most rows are noise, which the silhouette leaves out. Widen the radius.".into()),
+        (Scores::Clusters(_), _) if matches!(scene.labelled.method, Method::Clusters) => {
+            Some("The labels are now the clusters that you named, so purity compares with those. Choose a classifier to learn them, or another label under Data.".into())
+        }
+        _ => None,
+    })
+}
+
+fn lopsided(parts: &Parts<Classification>, classes: &[String]) -> Option<String> {
     let commonest = &classes[crate::base::stats::argmax(
         &parts.baseline.per_class.iter().map(|class| class.rows).collect::<Vec<_>>(),
     )];
@@ -243,7 +267,7 @@ fn cluster_facts(scores: &ClusterScores) -> Vec<Fact> {
         fact(
             "Noise",
             thousands(scores.noise),
-            "Rows in no cluster. The other scores leave them out.",
+            "Rows in no cluster. The silhouette leaves them out, and purity counts them as wrong.",
         )
     }));
     facts.extend(scores.inertia.map(|inertia| {

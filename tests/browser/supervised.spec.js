@@ -250,4 +250,7 @@ test("a network is played, paused and stepped, and a threshold is dragged", asyn
   const { x, y, width, height } = await lab.panel("roc").locator("canvas").boundingBox();
   await lab.drag({ x: x + width / 2, y: y + height / 2 }, { x: x + width - 20, y: y + 40 });
   await expect(page).toHaveURL(/threshold=0\.\d/);
+  await expect(page.locator(".headline .caution")).toContainText("from a probability of");
+  await lab.choose("Model", "Random forest");
+  await expect(page).not.toHaveURL(/threshold|step/);
 });

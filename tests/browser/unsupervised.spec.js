@@ -159,3 +159,37 @@ test("every method draws half a million rows, and gives way to the next", async 
       await expect(lab.panel(panel), model).toContainText(/learnt from a sample|is clustered/);
   }
 });
+
+test("a centre, a radius and a threshold follow the pointer", async ({ lab, page }) => {
+  /** Drags the first thing that can be grabbed along a line across a figure. */
+  async function grab(key, from, to, by) {
+    const canvas = lab.panel(key).locator("canvas");
+    const box = await canvas.boundingBox();
+    for (let share = 0; share <= 1; share += 0.015) {
+      const [across, down] = [0, 1].map((axis) => from[axis] + share * (to[axis] - from[axis]));
+      const at = { x: box.x + across * box.width, y: box.y + down * box.height };
+      await page.mouse.move(at.x, at.y);
+      if ((await canvas.evaluate((own) => own.style.cursor)) === "grab")
+        return lab.drag(at, { x: at.x + by[0], y: at.y + by[1] });
+    }
+    throw new Error(`nothing in ${key} can be grabbed`);
+  }
+  const number = async (name) => Number((await lab.score(name).innerText()).replace(",", ""));
+  for (const [fragment, score, ...drag] of [
+    [
+      "sample=blobs&model=kmeans&n_clusters=3",
+      "Inertia",
+      "clusters",
+      [0.465, 0.9],
+      [0.465, 0.3],
+      [150, 0],
+    ],
+    ["sample=rings&model=dbscan", "Noise", "k_distance", [0.5, 0], [0.5, 1], [0, 50]],
+    ["sample=apps&model=isolation_forest", "Flagged", "anomalies", [1, 0.5], [0, 0.5], [-150, 0]],
+  ]) {
+    await lab.open(fragment);
+    const before = await number(score);
+    await grab(...drag);
+    expect(await number(score), fragment).toBeGreaterThan(before);
+  }
+});

@@ -99,3 +99,47 @@ fn every_model_works_on_every_toy() {
         }
     }
 }
+
+#[test]
+fn noise_earns_no_agreement() {
+    let report = Lab::default().report("sample=rings; model=dbscan; eps=0.0001");
+    assert_eq!(
+        ["adjusted_rand", "purity"].map(|name| flat(&report["clusters"]["agreement"][name])[0]),
+        [0.0, 0.0]
+    );
+}
+
+#[test]
+fn every_detector_finds_far_blobs_with_its_default_threshold() {
+    for model in ["autoencoder", "pca", "knn", "kmeans", "gmm", "isolation_forest"] {
+        let report = Lab::default()
+            .report(&format!("sample=blobs; noise=0.05; normal=class:a; model={model}"));
+        let counts = flat(&report["anomalies"]["per_class"]);
+        assert!(
+            flat(&report["anomalies"]["threshold"])[0].abs() > 1e-9,
+            "{model} scores rounding errors"
+        );
+        assert!(counts[1] <= 2.0 && counts[3] + counts[5] >= 100.0, "{model}: {counts:?}");
+    }
+}
+
+#[test]
+fn the_baseline_is_the_same_for_every_model() {
+    let lab = Lab::apps();
+    let baseline = |model: &str| {
+        lab.report(&format!("target=bytes; model={model}"))["baseline"]["rmse"].clone()
+    };
+    assert_eq!(baseline("tree"), baseline("knn"));
+}
+
+#[test]
+fn a_centre_put_down_where_it_was_changes_nothing() {
+    let lab = Lab::apps();
+    let figure = crate::panels::figure(&lab, "model=kmeans", pcaplab::settings::Panel::Clusters);
+    let changes = String::from_iter(
+        figure.handles[0].also.iter().map(|(key, value)| format!("; {key}={value}")),
+    );
+    let inertia =
+        |more: &str| flat(&lab.report(&format!("model=kmeans{more}"))["clusters"]["inertia"]);
+    assert_close(inertia(&changes), inertia(""), 1e-3, "inertia");
+}

@@ -12,7 +12,7 @@ use pcaplab::experiment::view::{IMPORTANCE, PEN};
 use pcaplab::learn::kmeans::CENTRE;
 use pcaplab::learn::network::autoencoder::CODE_SIZE;
 use pcaplab::learn::pca::N_COMPONENTS;
-use pcaplab::learn::tree::MAX_DEPTH;
+use pcaplab::learn::tree::{CRITERION, MAX_DEPTH};
 use pcaplab::learn::{MODEL, MODELS, Model, STEP, Task};
 use pcaplab::panels::overview::Overview;
 use pcaplab::settings::{Panel, Setting, UNSET};
@@ -98,6 +98,7 @@ pub fn ModelControls() -> impl IntoView {
         let own = model().into_iter().flat_map(Model::all_settings);
         let mut settings: Vec<&Setting> =
             own.filter(|setting| ![STEP.key, CENTRE.key].contains(&setting.key)).collect();
+        settings.retain(|setting| setting.key != CRITERION.key || !does(Task::Regression));
         if does(Task::Anomaly) {
             settings.extend([&NORMAL_UNTIL, &NORMAL_FROM].into_iter().filter(|_| has_times.get()));
             settings.push(&CUTOFF);

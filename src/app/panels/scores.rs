@@ -5,7 +5,7 @@ use pcaplab::base::words::{count, percent, thousands};
 use pcaplab::evaluate::ClassScores;
 use pcaplab::experiment::scores::{ClusterScores, Scores};
 use pcaplab::experiment::view::SHARES;
-use pcaplab::panels::scores::{Fact, Scorecard, decimal, decimals};
+use pcaplab::panels::scores::{Fact, Scorecard, decimals};
 use pcaplab::plot::{Series, Target};
 
 use super::Marker;
@@ -144,7 +144,9 @@ pub fn PerClass(#[prop(optional)] is_full: bool) -> impl IntoView {
         let card = content(latest)?;
         let Scores::Classes(parts) = &card.scores else { return None };
         let per_class = &parts.live().1.per_class;
-        let digits = decimals(per_class.iter().map(|scores| scores.f1).filter(|_| is_full));
+        let digits = decimals(
+            per_class.iter().flat_map(|scores| [scores.f1, scores.auc]).filter(|_| is_full),
+        );
         let line = |(class, scores): (usize, &ClassScores)| {
             // Only a perfect score reads as one.
             let show = |score: f64| {
@@ -158,8 +160,8 @@ pub fn PerClass(#[prop(optional)] is_full: bool) -> impl IntoView {
             if is_full {
                 cells.extend([
                     format!("{:.4}", scores.false_positive_rate),
-                    decimal(scores.auc),
-                    decimal(scores.average_precision),
+                    digits(scores.auc),
+                    digits(scores.average_precision),
                 ]);
             }
             let cells = cells.into_iter().chain([thousands(scores.rows)]);

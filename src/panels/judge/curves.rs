@@ -100,8 +100,11 @@ pub async fn draw(scene: &Scene<'_>, kind: Kind, size: Size) -> Result<Figure> {
                 curves.push((Some(class), predictions.ranking(class, &labelled.codes)));
                 pause().await;
             }
+            let is_idle = labelled.classes.len() > 2 && run.decision().await?.is_none();
+            let idle =
+                if is_idle { "The likeliest class wins until you set a threshold. " } else { "" };
             let about = format!(
-                "Each class against the rest, on {} rows; the heavy curve is {}",
+                "{idle}Each class against the rest, on {} rows; the heavy curve is {}",
                 part.choice().key,
                 labelled.class_name(positive)
             );

@@ -139,17 +139,9 @@ pub async fn unexpected(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         let feature = &features[place];
         let [actual, usual] =
             [seen[(0, place)], expected[(0, place)]].map(|value| feature.transform.invert(value));
-        let usual = if fit
-            .prepared
-            .x
-            .column(place)
-            .iter()
-            .all(|&value| feature.transform.invert(value) >= -1e-9)
-        {
-            usual.max(0.0)
-        } else {
-            usual
-        };
+        let has_negatives =
+            (0..scene.labelled.dataset.len() as u32).any(|row| feature.column.usable(row) < 0.0);
+        let usual = if has_negatives { usual } else { usual.max(0.0) };
         let value =
             format!("{}, not {}", feature.unit().format(actual), feature.unit().format(usual));
         let ink = if surprise(place) < 0.0 { Ink::Accent } else { Ink::Contrast };

@@ -4,18 +4,23 @@ use super::{Scene, View};
 use crate::base::Result;
 use crate::base::words::count;
 use crate::learn::forest::Forest;
+use crate::learn::tree::Tree;
 use crate::learn::{Fitted, STEP};
-use crate::plot::{Area, Figure, Ink, Mark, Series, Size, Text, Xy, regions};
+use crate::plot::{Area, Chart, Figure, Ink, Mark, Series, Size, Text, Xy, regions};
 use crate::refuse;
 
 pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let view = View::new(scene).await?;
-    let Some(forest) = view.fit.model.as_kind::<Forest>().filter(|_| view.fit.job.target.is_none())
-    else {
-        refuse!("This shows the trees of a forest that predicts classes.");
+    let Some(forest) = view.fit.model.as_kind::<Forest>() else {
+        refuse!("This shows the trees of a forest.");
     };
     let (anchor, [x, y]) = (view.anchor(scene).await?, view.plane(scene).await?);
     let voters = scene.run.settings.whole(&STEP).clamp(1, forest.trees.len());
+    if view.fit.job.target.is_some() {
+        return Ok(
+            curves(&view, &anchor, &forest.trees[..voters], Chart::new(size, x, y, &[])).await
+        );
+    }
     let shown = ((size.width / size.height.max(130.0)) as usize).clamp(1, 6).min(voters);
     let members = forest
         .trees
@@ -62,4 +67,28 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         "On the picture's axes. Each has its own quirks, which the vote smooths away.",
         summary,
     ))
+}
+
+/// For a number, the trees are curves over one another.
+async fn curves(view: &View, anchor: &[f64], trees: &[Tree], mut chart: Chart) -> Figure {
+    const STEPS: usize = 400;
+    let values = Vec::from_iter(
+        (0..=STEPS).map(|step| (chart.frame.x.at_share(step as f64 / STEPS as f64), 0.0)),
+    );
+    let (inputs, shown) = (view.inputs(anchor, &values), trees.len().min(4));
+    let members = (0..)
+        .zip(&trees[..shown])
+        .map(|(place, tree)| (tree as &dyn Fitted, Ink::from(Series::Cluster(place)), 1.0));
+    for (model, ink, width) in members.chain([(&*view.fit.model, Ink::Text, 2.5)]) {
+        let outputs = model.predict_paced(inputs.view()).await;
+        let points =
+            values.iter().zip(outputs).map(|(&(x, _), y)| (x, view.fit.target_transform.invert(y)));
+        chart.figure.marks.extend(chart.curve(points, ink, width));
+    }
+    let caption = format!(
+        "Thin lines are the first {}; the heavy one is the mean of {}.",
+        count(shown, "tree"),
+        trees.len()
+    );
+    chart.figure.described("Single trees", &caption, &caption)
 }
