@@ -254,3 +254,9 @@ test("a network is played, paused and stepped, and a threshold is dragged", asyn
   await lab.choose("Model", "Random forest");
   await expect(page).not.toHaveURL(/threshold|step/);
 });
+
+test("the count of steps follows the model while the step stays", async ({ lab, page }) => {
+  await lab.open("sample=moons&model=forest");
+  await page.evaluate(() => (location.hash = "sample=curve&model=boosting&step=10"));
+  await expect(page.locator(".controls")).toContainText("10 of 50");
+});

@@ -37,6 +37,11 @@ pub fn Stepper(plays_at_once: bool) -> impl IntoView {
             Interval::new((PLAY_MS / last.get_untracked().max(1)).clamp(60, 600) as u32, advance)
         })
     });
+    let place = move || {
+        // Read first: if `step` refreshed it and itself stayed the same, this would not be redrawn.
+        let last = last.get();
+        format!("{} of {last}", step.get())
+    };
     let play = move |_| {
         if !is_playing.get() && step.get() == last.get() {
             go(0);
@@ -46,7 +51,7 @@ pub fn Stepper(plays_at_once: bool) -> impl IntoView {
     view! {
         <div class="control number" data-help=setting.help>
             <label for=setting.key>{setting.label}</label>
-            <span class="value">{move || format!("{} of {}", step.get(), last.get())}</span>
+            <span class="value">{place}</span>
             <input id=setting.key type="range" min="0" max=last prop:value=move || { last.track(); step.get() }
                 on:input:target=move |event| go(event.target().value().parse().unwrap_or(0)) />
             <div class="steps">
