@@ -84,7 +84,9 @@ test("on rings, k-means fails and DBSCAN succeeds", async ({ lab }) => {
   await lab.choose("Model", "k-means");
   expect(Number(await lab.score("Adjusted Rand").innerText())).toBeLessThan(0.2);
   await lab.choose("Model", "DBSCAN");
-  await expect(lab.score("Adjusted Rand")).toHaveText("1.00");
+  // What scikit-learn gives for two whole rings, but for one outer point that is noise.
+  await expect(lab.score("Noise")).toHaveText("1");
+  await expect(lab.score("Adjusted Rand")).toHaveText("0.9910");
 });
 
 test("a toy's points are added, moved and deleted by hand", async ({ lab, page }) => {
