@@ -21,6 +21,11 @@ export function data(path) {
 export const STATS =
   "duration pkts_rate bytes_rate mean std q1 median q3 min max num_pkts num_bytes".split(" ");
 
+export const TWO_CAPTURES = {
+  "the sample": () => sample("browsing-1", "video-1"),
+  "the course's captures": () => [data("course/http.csv.gz"), data("course/log4j.csv.gz")],
+};
+
 export const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 
 /** What the command line prints. `cargo test` builds it. */

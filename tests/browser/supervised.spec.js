@@ -1,13 +1,9 @@
 // The course's exercises on models that learn from labels, done with the page's controls alone.
-import { STATS, data, expect, filesIn, sample, test } from "./lab.js";
+import { STATS, TWO_CAPTURES, data, expect, filesIn, sample, test } from "./lab.js";
 import { auc, naiveBayes, nearestNeighbours, polynomial, r2, share } from "./oracles.js";
 import { groupBy, grouped, parseCsv, readExport } from "./reading.js";
 
 const part = (rows, name) => rows.filter((row) => row.split === name);
-const TWO_CAPTURES = {
-  "the sample": () => sample("browsing-1", "video-1"),
-  "the course's captures": () => [data("course/http.csv.gz"), data("course/log4j.csv.gz")],
-};
 
 /** Checks the accuracy on show against the predictions themselves, and returns those. */
 async function expectAccuracyOfPredictions(lab) {

@@ -1,12 +1,7 @@
 // Clusters, projections and anomalies, with the page's controls alone.
-import { STATS, data, expect, sample, test } from "./lab.js";
+import { STATS, TWO_CAPTURES, expect, test } from "./lab.js";
 import { columnsOf, componentVariances, mean, squaredDistance, standardiser } from "./oracles.js";
 import { groupBy, sum } from "./reading.js";
-
-const TWO_CAPTURES = {
-  "the sample": () => sample("browsing-1", "video-1"),
-  "the course's captures": () => [data("course/http.csv.gz"), data("course/log4j.csv.gz")],
-};
 
 for (const [name, files] of Object.entries(TWO_CAPTURES)) {
   test(`15: principal components of ${name}, and a forest on them`, async ({ lab }) => {
