@@ -2,10 +2,13 @@
 
 import math
 import socket
+import ssl
 import subprocess
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
+from http.client import HTTPException, HTTPSConnection
 from pathlib import Path
 from random import Random
 
@@ -14,6 +17,7 @@ LAB = Path("/run/lab")
 FILES = LAB / "files"
 SSH_CONFIG = str(LAB / "ssh_config")
 SITES = ("alder.example", "birch.example", "cedar.example", "hazel.example")
+IPV4_SITES = SITES[:3]
 CLIENT_V4, CLIENT_V6 = "192.168.1.20", "2001:db8:1::20"
 DNS_TTL_SECONDS = 300
 
@@ -36,9 +40,9 @@ def bracketed(address: str) -> str:
     return f"[{address}]" if ":" in address else address
 
 
-def pick_host(rng: Random, *services: str) -> str:
+def pick_host(rng: Random, *services: str, sites: Sequence[str] = SITES) -> str:
     """Choose among all the sites, so that no address belongs to one kind of traffic."""
-    return f"{rng.choice(services)}.{rng.choice(SITES)}"
+    return f"{rng.choice(services)}.{rng.choice(sites)}"
 
 
 def skewed(rng: Random, median: float, sigma: float, limit: float) -> float:
@@ -55,13 +59,14 @@ def make_file(rng: Random, size: float) -> Path:
     return path
 
 
-def run(*command: str | Path) -> None:
+def run(*command: str | Path, group: int | None = None) -> None:
     subprocess.run(
         command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         timeout=PROGRAM_LIMIT_SECONDS,
         check=True,
+        group=group,
     )
 
 
@@ -82,6 +87,22 @@ def curl_options(rng: Random, host: str) -> list[str]:
         "--http2" if rng.random() < 0.7 else "--http1.1",
         *("--cookie", f"id={rng.randbytes(math.ceil(skewed(rng, 60, 0.9, 500))).hex()}"),
     ]
+
+
+def tls_connection(host: str) -> HTTPSConnection:
+    """Make a connection that stays open between requests, as a player's or a device's does."""
+    context = ssl.create_default_context(cafile=LAB / "tls.crt")
+    return HTTPSConnection(host, context=context, timeout=PROGRAM_LIMIT_SECONDS)
+
+
+def request(
+    connection: HTTPSConnection, method: str, path: str, body: bytes | None = None
+) -> bytes:
+    connection.request(method, path, body)
+    response = connection.getresponse()
+    if response.status >= HTTPStatus.BAD_REQUEST:
+        raise HTTPException(f"{method} {path}: {response.status}")
+    return response.read()
 
 
 def download(rng: Random, host: str, files: Sequence[Path], *options: str) -> None:

@@ -7,10 +7,17 @@
 
 readonly LAB=/run/lab
 readonly CLIENT_MAC=02:00:00:00:00:20 GATEWAY_MAC=02:00:00:00:00:01
-readonly CLIENT_V4=192.168.1.20 GATEWAY_V4=192.168.1.1
+readonly GATEWAY_V4=192.168.1.1
 readonly CLIENT_V6=2001:db8:1::20 GATEWAY_V6=2001:db8:1::1
+
+# A take may change these before it calls lab_start.
+CLIENT_V4=192.168.1.20
+CLIENT_TTL=64
+MTU=1500
+CONGESTION_CONTROL=cubic
+TCP_TIMESTAMPS=0 # they compress badly, and a sample has to be small
 # Every name under a site resolves to that site's addresses.
-declare -rA SITES=(
+declare -A SITES=(
     [alder.example]="198.51.100.10"
     [birch.example]="198.51.100.24"
     [cedar.example]="203.0.113.7"
@@ -40,12 +47,14 @@ lab_start() {
     replace_identity
     add_host client "$CLIENT_MAC" "$CLIENT_V4" "$CLIENT_V6"
     add_host server "$GATEWAY_MAC" "$GATEWAY_V4" "$GATEWAY_V6"
-    # TCP timestamps compress badly, and a sample has to be small.
-    on_client sysctl -q net.ipv4.tcp_timestamps=0
+    on_client sysctl -q net.ipv4.tcp_timestamps="$TCP_TIMESTAMPS" \
+        net.ipv4.ip_default_ttl="$CLIENT_TTL"
     add_routes
     limit_rate client "$1"
     limit_rate server "$2"
-    join_with_delay "$3" "$4"
+    join_with_delay tap-client tap-server "$3" "$4"
+    wait_until is_forwarding tap-client
+    wait_until is_forwarding tap-server
     drop_at_random "$5"
 }
 
@@ -83,7 +92,7 @@ add_host() {
     ip -n "$host" address add "$3/24" dev eth0
     ip -n "$host" address add "$4/64" dev eth0 nodad
     ip -n "$host" link set lo up
-    ip -n "$host" link set eth0 up
+    ip -n "$host" link set eth0 mtu "$MTU" up
 }
 
 # Neighbours are static, so that a lost ARP reply cannot stall a recording. Congestion control is
@@ -95,13 +104,13 @@ add_routes() {
     done
     for address in "$CLIENT_V4" "$CLIENT_V6"; do
         ip -n server neighbour add "$address" lladdr "$CLIENT_MAC" dev eth0
-        ip -n server route add "$address" dev eth0 congctl cubic
+        ip -n server route add "$address" dev eth0 congctl "$CONGESTION_CONTROL"
     done
     # shellcheck disable=SC2048  # a site's addresses are separated by spaces
     for address in ${SITES[*]}; do
         if [[ $address == *:* ]]; then gateway=$GATEWAY_V6; else gateway=$GATEWAY_V4; fi
         ip -n server address add "$address" dev lo
-        ip -n client route add "$address" via "$gateway" congctl cubic
+        ip -n client route add "$address" via "$gateway" congctl "$CONGESTION_CONTROL"
     done
 }
 
@@ -110,13 +119,36 @@ limit_rate() {
     tc qdisc replace dev "to-$1" root tbf rate "$2kbit" burst 6kb latency 150ms
 }
 
-# join_with_delay LEAST_MS MOST_MS: in user space, since not every kernel has netem.
+# join_with_delay TAP TAP LEAST_MS MOST_MS: in user space, since not every kernel has netem.
 join_with_delay() {
-    vde_switch --daemon --hub --tap tap-client --sock "$LAB/switch" </dev/null
-    wander_delay "$1" "$2" | wirefilter -v "$LAB/switch:tap://tap-server" >/dev/null &
-    wait_until is_forwarding tap-client
-    wait_until is_forwarding tap-server
+    vde_switch --daemon --hub --tap "$1" --sock "$LAB/switch-$1" </dev/null
+    wander_delay "$3" "$4" | wirefilter -v "$LAB/switch-$1:tap://$2" >/dev/null &
 }
+
+# move_away SITE LEAST_MS MOST_MS: gives an IPv4 site a host of its own, named as the site is, with
+# a second delay between it and the gateway.
+move_away() {
+    local site=$1 address=${SITES[$1]} near=near-${1%%.*} far=far-${1%%.*} tap
+    for tap in "$near" "$far"; do
+        ip tuntap add "$tap" mode tap
+        ip link set "$tap" up
+    done
+    join_with_delay "$near" "$far" "$2" "$3"
+    wait_until has_carrier "$near"
+    wait_until has_carrier "$far"
+
+    # Both ends have one hardware address, so that neither has to wait for ARP.
+    ip netns add "$site"
+    ip link set "$near" netns server address "$GATEWAY_MAC" arp off up
+    ip link set "$far" netns "$site" address "$GATEWAY_MAC" arp off up
+    on_server sysctl -q net.ipv4.ip_forward=1
+    ip -n server address delete "$address/32" dev lo
+    ip -n server route add "$address" dev "$near"
+    ip -n "$site" address add "$address" dev "$far"
+    ip -n "$site" route add "$CLIENT_V4" dev "$far" congctl "$CONGESTION_CONTROL"
+}
+
+has_carrier() { [[ $(ip link show dev "$1") == *LOWER_UP* ]]; }
 
 # wander_delay LEAST_MS MOST_MS: commands for wirefilter, with a jitter of a quarter of the delay.
 # A fixed delay would line the flows up in stripes, at multiples of the round trip.

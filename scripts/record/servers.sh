@@ -26,7 +26,6 @@ start_https() {
         -addext "subjectAltName=${names%,}" -keyout "$LAB/tls.key" -out "$LAB/tls.crt" 2>/dev/null
     cat >"$LAB/nginx.conf" <<END
 user student nogroup;
-pid $LAB/nginx.pid;
 error_log stderr;
 events {}
 http {
@@ -44,8 +43,11 @@ http {
     }
 }
 END
-    on_server nginx -c "$LAB/nginx.conf"
+    start_nginx server
 }
+
+# start_nginx HOST
+start_nginx() { ip netns exec "$1" nginx -c "$LAB/nginx.conf" -g "pid $LAB/nginx-$1.pid;"; }
 
 start_ssh() {
     mkdir /run/sshd

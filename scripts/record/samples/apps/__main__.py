@@ -1,4 +1,4 @@
-"""Play one take of one class on the lab's client. Usage: python -m apps CLASS TAKE"""
+"""Play one take of one class on the lab's client. Usage: python -m samples.apps CLASS TAKE"""
 
 import sys
 import time
@@ -9,8 +9,9 @@ from random import Random
 from client import together
 
 from . import browsing, call, shell, transfer, video
+from .habits import Habits, habits_of
 
-Activity = Callable[[Random], None]
+Activity = Callable[[Random, Habits], None]
 
 START_WINDOW_SECONDS = 140
 # What each class does, and how many times in a take.
@@ -23,16 +24,18 @@ CLASSES: dict[str, tuple[Activity, int]] = {
 }
 
 
-def start_at_random(activity: Activity, seed: str) -> None:
+def start_at_random(activity: Activity, habits: Habits, seed: str) -> None:
     # Each has a generator of its own, so that its choices do not depend on thread timing.
     rng = Random(seed)
     time.sleep(rng.uniform(0, START_WINDOW_SECONDS))
-    activity(rng)
+    activity(rng, habits)
 
 
 def main(name: str, take: str) -> None:
     activity, count = CLASSES[name]
-    together([partial(start_at_random, activity, f"{name}-{take}-{n}") for n in range(count)])
+    habits = habits_of(int(take))
+    seeds = [f"{name}-{take}-{n}" for n in range(round(count * habits.activity))]
+    together([partial(start_at_random, activity, habits, seed) for seed in seeds])
 
 
 if __name__ == "__main__":

@@ -7,10 +7,12 @@ from random import Random
 
 from client import PROGRAM_LIMIT_SECONDS, SSH_CONFIG, pick_host, resolve, run, skewed
 
+from .habits import Habits
 
-def use_shell(rng: Random) -> None:
+
+def use_shell(rng: Random, habits: Habits) -> None:
     ssh = ["ssh", "-F", SSH_CONFIG, resolve(pick_host(rng, "login", "build"))]
-    if rng.random() < 0.5:
+    if rng.random() < habits.typed_share:
         type_commands(rng, ssh)
     else:
         run(*ssh, "; ".join(pick_command(rng) for _ in range(rng.randint(1, 4))))

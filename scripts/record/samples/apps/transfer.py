@@ -16,13 +16,15 @@ from client import (
     upload,
 )
 
+from .habits import Habits
+
 SCP = ("scp", "-q", "-F", SSH_CONFIG)
 RSYNC = ("rsync", "--rsh", f"ssh -F {SSH_CONFIG}")
 
 
-def copy_files(rng: Random) -> None:
+def copy_files(rng: Random, habits: Habits) -> None:
     host = pick_host(rng, "files", "backup")
-    file = make_file(rng, skewed(rng, 45_000, 0.8, 500_000))
+    file = make_file(rng, skewed(rng, habits.file_bytes, 0.8, 500_000))
     sending = rng.random() < 0.45
     if rng.random() < 0.55:
         (upload if sending else download)(rng, host, [file])

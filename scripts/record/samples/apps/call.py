@@ -21,16 +21,18 @@ from client import (
     upload,
 )
 
+from .habits import Habits
+
 MEDIA = FILES / "media"
 # RTP takes an even port, and its control protocol the next one.
 RTP_PORTS = range(16_384, 32_768, 2)
 
 
-def place_call(rng: Random) -> None:
+def place_call(rng: Random, habits: Habits) -> None:
     host = pick_host(rng, "meet", "voice")
     seconds = 1.5 + skewed(rng, 2, 0.8, 9)
     sources = [rng.choice(sorted(MEDIA.glob("voice-*.opus")))]
-    if rng.random() < 0.6:
+    if rng.random() < habits.picture_share:
         sources.append(MEDIA / "camera.mp4")
     tasks = [task for source in sources for task in both_ways(rng, resolve(host), source, seconds)]
     together([partial(signal, rng, host, seconds), *tasks])

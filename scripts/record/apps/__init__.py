@@ -1,1 +1,0 @@
-"""The five kinds of traffic in the `apps` sample, one to a module."""

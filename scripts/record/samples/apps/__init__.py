@@ -1,0 +1,1 @@
+"""The five kinds of traffic in `apps` and `later`, one to a module."""
