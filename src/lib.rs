@@ -22,4 +22,6 @@ pub mod experiment;
 
 pub mod plot;
 
+pub mod handover;
+
 pub mod panels;

@@ -6,6 +6,7 @@ use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 use pcaplab::base::Notice;
 use pcaplab::experiment::link;
+use pcaplab::experiment::widget::EMBED;
 use pcaplab::settings::Settings;
 use wasm_bindgen::JsValue;
 
@@ -27,7 +28,9 @@ pub fn keep_in_step(state: State) {
     let is_pausing = RwSignal::new(false);
     Effect::new(move |written: Option<Option<Settings>>| {
         let (settings, written) = (state.settings.get(), written.flatten());
-        if is_pausing.get() || written.as_ref() == Some(&settings) {
+        // A widget keeps its first address, which is what a reset returns to. It must also leave
+        // the storage alone, which it may share with other frames of the tab.
+        if settings.is_on(&EMBED) || is_pausing.get() || written.as_ref() == Some(&settings) {
             return written;
         }
         write(&settings);
@@ -37,13 +40,28 @@ pub fn keep_in_step(state: State) {
     });
 }
 
+/// The count of looks at the test score belongs to the tab, and not to a link.
+pub fn keep_looks(looks: RwSignal<usize>) {
+    const KEY: &str = "pcaplab.looks";
+    looks.set(
+        session_storage()
+            .and_then(|storage| storage.get_item(KEY).ok()??.parse().ok())
+            .unwrap_or(0),
+    );
+    Effect::new(move || {
+        _ = session_storage().map(|storage| storage.set_item(KEY, &looks.get().to_string()))
+    });
+}
+
 fn public_fragment(settings: &Settings) -> String {
     link::write(&link::separate(settings).0)
 }
 
-fn read(state: State) {
+pub fn read(state: State) {
     let hash = window().location().hash().unwrap_or_default();
-    let fragment = hash.trim_start_matches('#');
+    let built_in = crate::boot::built_in_view();
+    let fragment =
+        Some(hash.trim_start_matches('#')).filter(|own| !own.is_empty()).unwrap_or(&built_in);
     // What was stored belongs to this address only: another link must show what it says.
     let stored = session_storage()
         .and_then(|storage| storage.get_item(STORAGE_KEY).ok()?)
@@ -56,7 +74,9 @@ fn read(state: State) {
     complaints
         .into_iter()
         .for_each(|complaint| state.say(Notice::warning(format!("In the link, {complaint}"))));
-    write(&settings);
+    if !settings.is_on(&EMBED) {
+        write(&settings);
+    }
     state.selection.set(None);
     state.settings.set(settings);
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use pcaplab::base::{Notice, Result};
-use pcaplab::experiment::view::{EMBED, PAGE, Page};
+use pcaplab::base::Result;
+use pcaplab::experiment::view::{PAGE, Page};
+use pcaplab::experiment::widget::{EMBED, LESSON};
 use pcaplab::panels::overview::Overview;
 use pcaplab::panels::scores::Scorecard;
-use pcaplab::panels::{Answer, Download, Format, Query, Question};
-use wasm_bindgen::JsCast;
+use pcaplab::panels::{Answer, Query, Question};
 
 use crate::state::State;
 
@@ -25,15 +25,13 @@ pub fn ask<T: TryFrom<Answer> + Send + Sync + 'static>(
         set_latest.set(answer.map(|answer| T::try_from(answer).ok().map(Arc::new)).transpose());
     });
     let question = Memo::new(move |_| {
-        let query = query().filter(|_| state.has_data())?;
-        let selection = if matches!(query, Query::Overview | Query::Scores | Query::Columns) {
-            None
-        } else {
-            state.selection.get()
-        };
+        let query =
+            query().filter(|query| state.has_data() || matches!(query, Query::Search(_)))?;
+        let selection = query.follows_selection().then(|| state.selection.get()).flatten();
         Some(Question { experiment: state.experiment(), selection, query })
     });
     Effect::new(move || match question.get() {
+        Some(_) if state.is_paused.get() => state.connection.withdraw(slot),
         Some(question) => state.connection.ask(slot, question),
         None => {
             state.connection.withdraw(slot);
@@ -66,7 +64,9 @@ impl Shared {
     pub fn new(state: State) -> Self {
         let score_readers = RwSignal::new(0);
         let is_on_model_page = move || {
-            state.settings.with(|s| s.choice::<Page>(&PAGE) == Page::Model && !s.is_on(&EMBED))
+            state.settings.with(|s| {
+                s.choice::<Page>(&PAGE) == Page::Model && !s.is_on(&EMBED) && !s.is_set(&LESSON)
+            })
         };
         let wants_scores = Memo::new(move |_| score_readers.get() > 0 || is_on_model_page());
         let overview = ask(state, || Some(Query::Overview));
@@ -91,39 +91,4 @@ pub fn scorecard() -> Latest<Scorecard> {
     score_readers.update(|readers| *readers += 1);
     on_cleanup(move || score_readers.update(|readers| *readers -= 1));
     scorecard
-}
-
-#[component]
-pub fn DownloadButton(format: Format, label: &'static str, help: &'static str) -> impl IntoView {
-    let state = State::get();
-    let slot = state.connection.open(move |answer| match answer.map(Download::try_from) {
-        Ok(download) => download.iter().for_each(save),
-        Err(problem) => state.say(Notice::warning(problem.0)),
-    });
-    let start = move |_| {
-        let question = Question {
-            experiment: state.experiment(),
-            selection: state.selection.get(),
-            query: Query::Download(format),
-        };
-        state.connection.ask(slot, question);
-    };
-    view! { <button class="quiet" data-help=help on:click=start>{label}</button> }
-}
-
-fn save(download: &Download) {
-    const KEPT_FOR_MS: u32 = 60_000;
-    let url = gloo::file::ObjectUrl::from(gloo::file::Blob::new_with_options(
-        &download.bytes[..],
-        Some(&download.media_type),
-    ));
-    if let Ok(link) =
-        document().create_element("a").map(JsCast::unchecked_into::<web_sys::HtmlAnchorElement>)
-    {
-        link.set_href(&url);
-        link.set_download(&download.name);
-        link.click();
-    }
-    // The browser reads the blob after the click returns.
-    gloo::timers::callback::Timeout::new(KEPT_FOR_MS, move || drop(url)).forget();
 }

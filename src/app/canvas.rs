@@ -10,6 +10,8 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData, ResizeObse
 
 /// A scaled slide deck reports no scale, so even a plain screen gets two pixels to one.
 const LEAST_SCALE: f32 = 2.0;
+/// In pixels. Browsers refuse much larger canvases.
+const WIDEST: f32 = 4096.0;
 
 struct Canvas {
     backend: CanvasBackend,
@@ -50,9 +52,14 @@ impl Surface for Canvas {
     }
 }
 
-/// `zoom` is how many CSS pixels one of the figure's takes.
-pub fn draw(element: &HtmlCanvasElement, figure: &Figure, theme: Theme, zoom: f32) -> Option<()> {
-    let scale = (zoom * window().device_pixel_ratio() as f32).max(LEAST_SCALE);
+pub fn draw(element: &HtmlCanvasElement, figure: &Figure, theme: Theme) -> Option<()> {
+    // Its holder has a size even while the canvas is hidden, and the magnification of a widget is in it.
+    let zoom =
+        element.parent_element()?.get_bounding_client_rect().width() as f32 / figure.size.width;
+    let is_framed = window().parent().ok().flatten().is_some_and(|parent| parent != window());
+    let density =
+        (window().device_pixel_ratio() as f32).max(if is_framed { LEAST_SCALE } else { 1.0 });
+    let scale = (zoom * density).max(LEAST_SCALE).min(WIDEST / figure.size.width);
     element.set_width((figure.size.width * scale).round() as u32);
     element.set_height((figure.size.height * scale).round() as u32);
     let mut canvas = Canvas {

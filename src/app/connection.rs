@@ -13,17 +13,12 @@ use pcaplab::panels::{Answer, Question};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageEvent, Worker};
 
-#[wasm_bindgen]
-extern "C" {
-    /// From `boot.js`.
-    #[wasm_bindgen(js_namespace = pcaplab, js_name = startWorker)]
-    fn start_worker() -> Worker;
-}
-
 struct Asker {
     receive: Rc<dyn Fn(Result<Answer>)>,
     asked: u32,
     answered: u32,
+    /// Whether its question keeps the page busy.
+    is_awaited: bool,
 }
 
 #[derive(Default)]
@@ -46,7 +41,7 @@ impl Connection {
 
     /// Starts a worker in place of any earlier one. Replies about files go to `on_file`.
     pub fn start(self, on_file: impl Fn(Reply) + 'static, on_death: impl Fn() + 'static) {
-        let worker = start_worker();
+        let worker = crate::boot::start_worker();
         let on_message = EventListener::new(&worker, "message", move |event| {
             let bytes = event
                 .unchecked_ref::<MessageEvent>()
@@ -85,7 +80,10 @@ impl Connection {
         let slot = self.line.read_value().next_slot;
         self.line.update_value(|line| {
             line.next_slot += 1;
-            line.askers.insert(slot, Asker { receive: Rc::new(receive), asked: 0, answered: 0 });
+            line.askers.insert(
+                slot,
+                Asker { receive: Rc::new(receive), asked: 0, answered: 0, is_awaited: true },
+            );
         });
         on_cleanup(move || {
             self.line.write_value().askers.remove(&slot);
@@ -96,11 +94,15 @@ impl Connection {
     }
 
     pub fn ask(self, slot: Slot, question: Question) {
+        let is_awaited = !question.query.is_background();
         let serial = self.line.write_value().askers.get_mut(&slot).map(|asker| {
             asker.asked += 1;
+            asker.is_awaited = is_awaited;
             asker.asked
         });
-        self.is_busy.set(true);
+        if is_awaited {
+            self.is_busy.set(true);
+        }
         self.send(
             &Request::Ask { slot, serial: serial.unwrap_or(0), question: Box::new(question) },
             None,
@@ -146,7 +148,12 @@ impl Connection {
     fn settle(self) {
         let check = move || {
             if self.is_busy.get_untracked()
-                && self.line.read_value().askers.values().all(|asker| asker.answered == asker.asked)
+                && self
+                    .line
+                    .read_value()
+                    .askers
+                    .values()
+                    .all(|asker| asker.answered == asker.asked || !asker.is_awaited)
             {
                 self.is_busy.set(false);
             }

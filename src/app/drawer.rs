@@ -9,7 +9,8 @@ use pcaplab::panels::packet::Dissection;
 use pcaplab::panels::selection::Description;
 use pcaplab::panels::{Format, Query};
 
-use crate::answers::{DownloadButton, ask, content, problem};
+use crate::answers::{ask, content, problem};
+use crate::download::DownloadButton;
 use crate::messages::Problem;
 use crate::panels::grid::GridView;
 use crate::state::State;
@@ -50,9 +51,9 @@ pub fn Drawer() -> impl IntoView {
                     <p><strong>"Selected"</strong>{move || description.get().map(|description| description.title.clone())}</p>
                     <input type="text" aria-label="Label the selection as" placeholder="Label as…" hidden=move || filter().is_none() on:change=label
                         data-help="Type a class and press Enter. It becomes a rule on the Data page, and the rules become the label." />
-                    <DownloadButton format=Format::Csv(Rows::Selected) label="CSV" help="Download the selected rows." />
+                    <DownloadButton format=|| Format::Csv(Rows::Selected) label="CSV" help="Download the selected rows." />
                     <Show when=move || has_packets.get()>
-                        <DownloadButton format=Format::Capture label="pcap" help="Download the selected rows' packets, for Wireshark." />
+                        <DownloadButton format=|| Format::Capture label="pcap" help="Download the selected rows' packets, for Wireshark." />
                     </Show>
                     <button class="quiet" aria-label="Clear the selection" on:click=move |_| state.selection.set(None)>"✕"</button>
                 </div>

@@ -2,22 +2,27 @@
 
 mod address;
 mod answers;
+mod boot;
 mod canvas;
 mod connection;
 mod controls;
+mod download;
 mod drawer;
 mod files;
 mod header;
 mod help;
 mod messages;
+mod opening;
 mod pages;
 mod panels;
+mod prose;
 mod share;
 mod start;
 mod state;
+mod widget;
 
 use leptos::prelude::*;
-use pcaplab::experiment::view::EMBED;
+use pcaplab::experiment::widget::{EMBED, THEME};
 
 use state::State;
 
@@ -31,11 +36,23 @@ fn App() -> impl IntoView {
     let state = State::new();
     provide_context(state);
     address::keep_in_step(state);
+    if !state.is_embedded() {
+        address::keep_looks(state.looks);
+        state.prose.keep();
+    }
+    widget::follow_host(state);
     files::watch(state);
     provide_context(answers::Shared::new(state));
     let is_embedded = Memo::new(move |_| state.settings.read().is_on(&EMBED));
     let has_data = Memo::new(move |_| state.has_data());
 
+    let (verify, look) = (opening::verifier(state), state.value(&THEME));
+    Effect::new(move |_| {
+        let root = document().document_element()?;
+        root.set_attribute("data-theme", state.theme_name())
+            .and(root.set_attribute("data-look", &look.read()))
+            .ok()
+    });
     view! {
         <div class="app" class:embedded=is_embedded>
             <Show when=move || !is_embedded.get()>
@@ -43,10 +60,11 @@ fn App() -> impl IntoView {
             </Show>
             <main aria-busy=move || state.is_busy().to_string()>
                 <messages::Messages />
-                {move || match (has_data.get(), is_embedded.get()) {
-                    (false, _) => view! { <start::Start /> }.into_any(),
-                    (true, true) => view! { <panels::Stage /> }.into_any(),
-                    (true, false) => view! { <pages::Workbench /> }.into_any(),
+                {move || match state.opening.get() {
+                    Some(opened) => view! { <opening::Opening opened verify /> }.into_any(),
+                    None if is_embedded.get() => view! { <widget::Embedded /> }.into_any(),
+                    None if has_data.get() => view! { <pages::Workbench /> }.into_any(),
+                    None => view! { <start::Start /> }.into_any(),
                 }}
             </main>
             <files::DropVeil />

@@ -1,7 +1,8 @@
 //! The first screen.
 
 use leptos::prelude::*;
-use pcaplab::experiment::catalog::SAMPLE;
+use pcaplab::experiment::catalog::{self, SAMPLE};
+use pcaplab::experiment::link;
 use pcaplab::settings::{Choice, Choices};
 use pcaplab::source::samples::{SAMPLES, Sample};
 use pcaplab::source::toys::Toy;
@@ -13,12 +14,16 @@ use crate::state::State;
 pub fn Start() -> impl IntoView {
     let state = State::get();
     let card = move |sample: &&'static Sample| {
-        let key = sample.key;
+        let settings = link::parse(sample.settings).0.with(&SAMPLE, sample.key);
+        // Settings that were chosen in the address are kept.
+        let open = move |_| {
+            let chosen = state.settings.get();
+            state.settings.set(catalog::read(settings.iter().chain(chosen.iter())).0);
+        };
         view! {
-            <button class="sample" on:click=move |_| state.set(SAMPLE.key, key)>
+            <button class="sample" on:click=open>
                 <strong>{sample.title}</strong>
                 <span>{sample.description}</span>
-                <span class="go">"Open the sample →"</span>
             </button>
         }
     };

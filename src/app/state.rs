@@ -3,11 +3,14 @@
 use gloo::events::EventListener;
 use leptos::prelude::*;
 use pcaplab::base::Notice;
+use pcaplab::experiment::audit::LOOKS;
 use pcaplab::experiment::catalog::{self, Stage};
 use pcaplab::experiment::data::toy;
 use pcaplab::experiment::scores::TEST;
-use pcaplab::experiment::view::{PAGE, SHOW, TREE_ROOT};
+use pcaplab::experiment::view::{PAGE, Page, SHOW, TREE_ROOT};
+use pcaplab::experiment::widget::{CONTROLS, EMBED, LESSON, Look, THEME};
 use pcaplab::experiment::{Experiment, FileId};
+use pcaplab::handover::archive::Opened;
 use pcaplab::learn::MODEL;
 use pcaplab::panels::selection::Selection;
 use pcaplab::plot::{Target, Theme};
@@ -15,6 +18,7 @@ use pcaplab::settings::{Setting, Settings};
 
 use crate::connection::Connection;
 use crate::files::Library;
+use crate::prose::Draft;
 
 #[derive(Clone, Copy)]
 pub struct State {
@@ -27,22 +31,74 @@ pub struct State {
     /// Shown until they are dismissed.
     pub messages: RwSignal<Vec<Notice>>,
     pub theme: Signal<Theme>,
+    /// The settings that have a control on screen.
+    pub controls: RwSignal<Vec<&'static Setting>>,
+    /// How often the test score has been asked for in this tab.
+    pub looks: RwSignal<usize>,
+    pub prose: Draft,
+    /// A saved experiment that is waiting for its inputs.
+    pub opening: RwSignal<Option<Opened>>,
+    /// While the page is out of sight, it asks nothing.
+    pub is_paused: RwSignal<bool>,
     pub connection: Connection,
     pub library: Library,
+    /// Keeps the ids of an inset's controls apart from the page's.
+    name: &'static str,
+    is_system_dark: Signal<bool>,
 }
 
 impl State {
     pub fn new() -> Self {
+        let (settings, is_system_dark) =
+            (RwSignal::default(), media_query("(prefers-color-scheme: dark)"));
         Self {
-            settings: RwSignal::default(),
+            settings,
             files: RwSignal::default(),
             selection: RwSignal::default(),
             hovered: RwSignal::default(),
             messages: RwSignal::default(),
-            theme: system_theme(),
+            theme: theme(settings, is_system_dark),
+            controls: RwSignal::default(),
+            looks: RwSignal::default(),
+            prose: Draft::default(),
+            opening: RwSignal::default(),
+            is_paused: RwSignal::default(),
             connection: Connection::new(),
             library: Library::new(),
+            name: "",
+            is_system_dark,
         }
+    }
+
+    /// Another experiment on the same files.
+    pub fn inset(self, name: &'static str, settings: Settings) -> Self {
+        let settings = RwSignal::new(settings);
+        Self {
+            settings,
+            selection: RwSignal::default(),
+            hovered: RwSignal::default(),
+            theme: theme(settings, self.is_system_dark),
+            controls: RwSignal::default(),
+            name,
+            ..self
+        }
+    }
+
+    /// The id of a setting's control.
+    pub fn id(self, setting: &Setting) -> String {
+        format!("{}{}", self.name, setting.key)
+    }
+
+    pub fn theme_name(self) -> &'static str {
+        if self.theme.get() == Theme::Dark { "dark" } else { "light" }
+    }
+
+    pub fn is_embedded(self) -> bool {
+        self.settings.read_untracked().is_on(&EMBED)
+    }
+
+    pub fn is_in_lesson(self) -> bool {
+        self.settings.read_untracked().is_set(&LESSON)
     }
 
     pub fn get() -> Self {
@@ -50,7 +106,10 @@ impl State {
     }
 
     pub fn experiment(self) -> Experiment {
-        Experiment { files: self.files.get(), settings: self.settings.get() }
+        Experiment {
+            files: self.files.get(),
+            settings: self.settings.read().with(&LOOKS, self.looks.get()),
+        }
     }
 
     /// Whether there are files, or a toy that needs none.
@@ -92,7 +151,11 @@ impl State {
             // Controls still need to fall back from a value that was refused.
             return self.settings.notify();
         }
-        if key == MODEL.key || key == PAGE.key {
+        // A widget keeps the panels that its author chose, and so do the tabs that every model has.
+        let has_own_tabs = settings.choice::<Page>(&PAGE) == Page::Model
+            && !settings.is_set(&CONTROLS)
+            && !settings.is_on(&EMBED);
+        if key == MODEL.key && has_own_tabs || key == PAGE.key {
             settings.reset(&SHOW);
         }
         catalog::clear_outdated(&mut settings, key);
@@ -135,11 +198,16 @@ impl State {
     }
 }
 
-fn system_theme() -> Signal<Theme> {
-    let Ok(Some(query)) = window().match_media("(prefers-color-scheme: dark)") else {
-        return Signal::stored(Theme::Light);
+fn theme(settings: RwSignal<Settings>, is_system_dark: Signal<bool>) -> Signal<Theme> {
+    let is_dark = move || {
+        settings.read().choice::<Look>(&THEME).theme_is_dark().unwrap_or(is_system_dark.get())
     };
-    let is_dark = RwSignal::new(query.matches());
-    EventListener::new(&query.clone(), "change", move |_| is_dark.set(query.matches())).forget();
-    Signal::derive(move || if is_dark.get() { Theme::Dark } else { Theme::Light })
+    Memo::new(move |_| if is_dark() { Theme::Dark } else { Theme::Light }).into()
+}
+
+fn media_query(query: &str) -> Signal<bool> {
+    let Ok(Some(query)) = window().match_media(query) else { return Signal::stored(false) };
+    let matches = RwSignal::new(query.matches());
+    EventListener::new(&query.clone(), "change", move |_| matches.set(query.matches())).forget();
+    matches.into()
 }

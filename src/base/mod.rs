@@ -1,6 +1,7 @@
 //! What every stage needs and none owns.
 
 mod dictionary;
+pub mod markdown;
 mod pace;
 mod problem;
 mod random;

@@ -91,6 +91,20 @@ pub fn correlation(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
     if spread > 0.0 { products / first.count() / spread } else { f64::NAN }
 }
 
+/// The widest gap between the cumulative distributions of two lists without NaN. Sorts both.
+pub fn ks_distance(first: &mut [f64], second: &mut [f64]) -> f64 {
+    first.sort_unstable_by(f64::total_cmp);
+    second.sort_unstable_by(f64::total_cmp);
+    let share = |values: &[f64], limit: f64| {
+        ratio(values.partition_point(|&own| own <= limit) as f64, values.len() as f64)
+    };
+    let gaps = first
+        .iter()
+        .chain(&*second)
+        .map(|&limit| (share(first, limit) - share(second, limit)).abs());
+    gaps.fold(f64::NAN, f64::max)
+}
+
 /// The position of the largest value; the first of equals.
 pub fn argmax<T: PartialOrd + Copy>(values: &[T]) -> usize {
     (1..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })

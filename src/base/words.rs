@@ -36,6 +36,21 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// Formats scores that stand side by side alike: with two decimals, or four if one of `scores`
+/// is so near to 1 that two would hide its mistakes.
+pub fn decimals(scores: impl IntoIterator<Item = f64>) -> impl Fn(f64) -> String + Copy {
+    let digits = if scores.into_iter().any(|score| (0.985..1.0).contains(&score)) { 4 } else { 2 };
+    move |score| match score {
+        _ if score.is_nan() => "–".into(),
+        _ if score.abs() >= 1000.0 => super::Unit::Plain.format(score),
+        _ => format!("{score:.digits$}"),
+    }
+}
+
+pub fn decimal(score: f64) -> String {
+    decimals([score])(score)
+}
+
 /// "a, b and c", or "a, b, c, d and 7 more".
 pub fn list<T: AsRef<str>>(items: &[T]) -> String {
     const SHOWN: usize = 5;

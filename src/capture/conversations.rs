@@ -9,7 +9,7 @@ use crate::base::stats::argmax;
 use crate::base::{Dictionary, NONE, Pace};
 
 /// A conversation is all that passes between two endpoints over one protocol, in either direction.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Conversations {
     /// Packet indices by time. Equal times keep their file order.
     pub time_order: Vec<u32>,
@@ -84,9 +84,7 @@ impl Conversations {
                     in_run.push([false; 2]);
                 }
                 let side = usize::from(packet.sender() > packet.receiver());
-                let has_data = packet.payload_len > 0;
-                let was_in_run = std::mem::replace(&mut in_run[number][side], has_data);
-                packet.marks.set(Marks::STARTS_RUN, has_data && !was_in_run);
+                mark_run(packet, &mut in_run[number]);
                 if !packet.has(Marks::TCP) {
                     continue;
                 }
@@ -110,6 +108,16 @@ impl Conversations {
         let servers = Servers::name(capture, &found, &first_packets);
         (found.server, found.server_names) = (servers.of_conversation, servers.names);
         found
+    }
+
+    /// Marks the starts of runs again, after packets have changed their sizes.
+    pub(super) fn mark_runs(&self, packets: &mut [Packet]) {
+        let mut in_run = vec![[false; 2]; self.count()];
+        for index in self.time_order.iter().map(|&index| index as usize) {
+            if let Some(in_run) = in_run.get_mut(self.of_packet[index] as usize) {
+                mark_run(&mut packets[index], in_run);
+            }
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -141,6 +149,15 @@ impl Conversations {
             packet.src
         }
     }
+}
+
+/// `in_run` says, for each side of the packet's conversation, whether its last packet had data.
+#[inline]
+fn mark_run(packet: &mut Packet, in_run: &mut [bool; 2]) {
+    let (side, has_data) =
+        (usize::from(packet.sender() > packet.receiver()), packet.payload_len > 0);
+    let was_in_run = std::mem::replace(&mut in_run[side], has_data);
+    packet.marks.set(Marks::STARTS_RUN, has_data && !was_in_run);
 }
 
 fn local_addresses(capture: &Capture) -> Vec<bool> {

@@ -2,6 +2,7 @@
 
 mod builder;
 mod conversations;
+pub mod disguise;
 mod dissect;
 mod dns;
 mod link;
@@ -36,7 +37,7 @@ pub const MAX_PACKETS: usize = 20_000_000;
 pub const MAX_RECORD_LEN: usize = 16 << 20;
 
 /// One file's packets in file order, without their payloads.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Capture {
     pub packets: Vec<Packet>,
     pub addresses: Dictionary<Address>,
@@ -56,7 +57,7 @@ pub struct Capture {
     pub notices: Vec<Notice>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Export {
     /// Wireshark's Info column.
     pub info: Notes,
@@ -101,7 +102,7 @@ impl Capture {
 }
 
 /// Text that some packets carry.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Notes {
     /// Packet index and code of its text, in packet order.
     entries: Vec<(u32, u32)>,

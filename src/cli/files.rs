@@ -18,7 +18,7 @@ use pcaplab::source::{Chunks, File, Source};
 static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/public/samples");
 const CHUNK_LEN: u64 = 1 << 20;
 
-struct OnDisk(PathBuf);
+pub struct OnDisk(pub PathBuf);
 
 impl File for OnDisk {
     fn chunks(&self, offset: u64) -> Chunks {
@@ -54,7 +54,7 @@ pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Re
             for file in sample.files() {
                 let bytes = SAMPLES.get_file(&file.path).map_or(&[][..], |found| found.contents());
                 let source = Source::read(&file.name, Rc::new(bytes.to_vec()), |_| {}).await?;
-                sources.push(source.with_class(Some(file.class)));
+                sources.push(source.with_class(file.class));
             }
         }
         (_, false) => {

@@ -1,19 +1,24 @@
 //! The engine without a browser. It adds no logic of its own.
 
 mod files;
+mod saved;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 use futures_lite::future::block_on;
 use pcaplab::base::words::count;
 use pcaplab::base::{Problem, Result};
 use pcaplab::experiment::labels::PREDICT_FILE;
-use pcaplab::experiment::{Engine, Experiment, Run, catalog};
+use pcaplab::experiment::{Engine, Experiment, catalog};
+use pcaplab::handover::rerun;
+use pcaplab::panels::{self, Download, Format, Query, Question};
 use pcaplab::settings::Settings;
 use pcaplab::table::export::write_csv;
+
+use saved::Reopened;
 
 /// Machine learning on network traffic. Data goes to standard output, notices to standard error.
 #[derive(Parser)]
@@ -21,15 +26,32 @@ use pcaplab::table::export::write_csv;
 enum Command {
     /// Print every row and column as CSV
     Table(Input),
-    /// Fit the model and print its results as JSON
+    /// Fit the model and print its results as JSON. Given a package, say whether they match its own
     Run(Input),
+    /// Write the report, a package, the saved experiment, or the Python export
+    Export {
+        kind: Kind,
+        #[command(flatten)]
+        input: Input,
+        /// The file to write. It must not exist yet
+        #[arg(long, short)]
+        output: PathBuf,
+    },
     /// Print the reference of all settings as Markdown
     Settings,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Report,
+    Package,
+    Saved,
+    Python,
+}
+
 #[derive(Args)]
 struct Input {
-    /// Captures or tables, gzipped or not
+    /// Captures or tables, gzipped or not; or a saved experiment or package, and its inputs
     files: Vec<PathBuf>,
     /// A setting, as in a link: --set model=tree --set sample=apps
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -48,10 +70,10 @@ fn main() -> ExitCode {
 
 async fn execute(command: Command) -> Result<()> {
     let engine = Engine::default();
-    let mut out = io::stdout().lock();
+    let (mut out, mut outcome) = (io::stdout().lock(), Ok(()));
     let written = match &command {
         Command::Table(input) => {
-            let run = start(&engine, input).await?;
+            let run = engine.run(&start(&engine, input).await?.experiment);
             let table = if run.settings.is_set(&PREDICT_FILE) {
                 run.predicted_table().await?
             } else {
@@ -60,9 +82,34 @@ async fn execute(command: Command) -> Result<()> {
             write_csv(&table, &Vec::from_iter(0..table.row_count() as u32), out).await
         }
         Command::Run(input) => {
-            let run = start(&engine, input).await?;
+            let started = start(&engine, input).await?;
+            let run = engine.run(&started.experiment);
             run.fit().await?.model.warning().inspect(|warning| eprintln!("{warning}"));
-            writeln!(out, "{:#}", run.report().await?)
+            let mut report = run.report().await?;
+            if let Some(results) = &started.results {
+                let verdict = rerun::verdict(&run, results).await?;
+                report["rerun"] = serde_json::json!(verdict);
+                if verdict.matches {
+                    eprintln!("{}", verdict.summary)
+                } else {
+                    outcome = Err(Problem(verdict.summary))
+                }
+            }
+            writeln!(out, "{report:#}")
+        }
+        Command::Export { kind, input, output } => {
+            let Reopened { experiment, prose, .. } = start(&engine, input).await?;
+            let format = match kind {
+                Kind::Report => Format::Report(prose.into()),
+                Kind::Package => Format::Package(prose.into()),
+                Kind::Saved => Format::Saved(prose.into()),
+                Kind::Python => Format::Python,
+            };
+            let question = Question { experiment, selection: None, query: Query::Download(format) };
+            let download = Download::try_from(panels::answer(&engine, &question).await?);
+            download
+                .iter()
+                .try_for_each(|own| std::fs::File::create_new(output)?.write_all(&own.bytes))
         }
         Command::Settings => write!(out, "{}", pcaplab::experiment::reference::markdown()),
     };
@@ -71,15 +118,30 @@ async fn execute(command: Command) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Problem(format!("Cannot write: {error}.")))
         }
-        _ => Ok(()),
+        _ => outcome,
     }
 }
 
 /// Reads the files, and prints the notices about them.
-async fn start<'a>(engine: &'a Engine, input: &Input) -> Result<Run<'a>> {
-    let settings = settings(&input.settings)?;
-    let files = files::load(engine, &input.files, &settings).await?;
-    let run = engine.run(&Experiment { files, settings });
+async fn start(engine: &Engine, input: &Input) -> Result<Reopened> {
+    let started = match saved::reopen(engine, &input.files).await? {
+        Some(reopened) if input.settings.is_empty() => reopened,
+        // With other settings it is another experiment, which has no results to match.
+        Some(Reopened { experiment, prose, .. }) => {
+            let settings = settings(&experiment.settings, &input.settings)?;
+            Reopened { experiment: Experiment { settings, ..experiment }, prose, results: None }
+        }
+        None => {
+            let settings = settings(&Settings::default(), &input.settings)?;
+            let files = files::load(engine, &input.files, &settings).await?;
+            Reopened {
+                experiment: Experiment { files, settings },
+                prose: Default::default(),
+                results: None,
+            }
+        }
+    };
+    let run = engine.run(&started.experiment);
     run.notices().await?.iter().for_each(|notice| eprintln!("{}", notice.text));
     let (files, labelled) = (run.files().await?, run.labelled().await?);
     let noun = if labelled.dataset.has_packets() { "packet" } else { "row" };
@@ -88,13 +150,13 @@ async fn start<'a>(engine: &'a Engine, input: &Input) -> Result<Run<'a>> {
             eprintln!("{}: {} skipped ({reason}).", source.name, count(*skipped, noun));
         }
     }
-    Ok(run)
+    Ok(started)
 }
 
 /// A value beyond its limits is held to them, as in a link. One that cannot be used is refused,
 /// since a script would not notice that it was ignored.
-fn settings(arguments: &[String]) -> Result<Settings> {
-    let mut pairs = Vec::new();
+fn settings(saved: &Settings, arguments: &[String]) -> Result<Settings> {
+    let mut pairs = Vec::from_iter(saved.iter());
     for argument in arguments {
         let (key, value) = argument
             .split_once('=')

@@ -11,6 +11,7 @@ crate::choices! {
     Method {
         Auto = "auto", "Automatic";
         Group = "group", "By connection";
+        Host = "host", "By host";
         Random = "random", "At random";
         Time = "time", "By time";
         File = "file", "By file";
@@ -57,8 +58,13 @@ pub const TRAIN_SHARE: Setting = Setting::number(
 .help("Learns from only this share of each class's training rows.")
 .default("1")
 .folded();
+pub const REDEAL: Setting = Setting::number("redeal", "Deal again", Range::whole(0, 1000))
+    .help("Deals the training and validation rows anew, in the way of this number. The test rows stay put.")
+    .default("0")
+    .folded();
+
 pub const SETTINGS: &[&Setting] =
-    &[&SPLIT, &SPLIT_SEED, &VALIDATION_SHARE, &TEST_SHARE, &TRAIN_SHARE, &FOLDS, &FOLD];
+    &[&SPLIT, &SPLIT_SEED, &VALIDATION_SHARE, &TEST_SHARE, &TRAIN_SHARE, &REDEAL, &FOLDS, &FOLD];
 
 const FEWEST_GROUPS: usize = 5;
 const BLOCKS_PER_FILE: usize = 10;
@@ -85,15 +91,42 @@ impl Split {
             .into_iter()
             .map(|side| [Part::Training, Part::Validation, Part::Test].get(side as usize).copied())
             .collect();
+        if settings.is_set(&REDEAL) {
+            let seed = (settings.number(&SPLIT_SEED) as u32)
+                .wrapping_add(settings.whole(&REDEAL) as u32 * 1000);
+            let shares = [shares[0], shares[1]].map(|share| share / (1.0 - test));
+            let (sides, _) = deal(
+                origins,
+                &untested(classes, &of_row),
+                &shares,
+                &settings.with(&SPLIT_SEED, seed),
+            )
+            .await;
+            for (part, side) in of_row.iter_mut().zip(sides).filter(|(_, side)| *side != NONE) {
+                *part = Some(if side == 0 { Part::Training } else { Part::Validation });
+            }
+        }
         if let Some(fold) = settings.optional_number(&FOLD) {
             refold(origins, classes, &mut of_row, fold as u32, settings).await;
         }
         thin_training(classes, &mut of_row, settings);
+        Self { by_blocks, ..Self::of_parts(of_row) }
+    }
+
+    pub fn of_parts(of_row: Vec<Option<Part>>) -> Self {
         let rows = [Part::Training, Part::Validation, Part::Test].map(|part| {
             (0..).zip(&of_row).filter(|(_, own)| **own == Some(part)).map(|(row, _)| row).collect()
         });
-        Self { of_row, rows, by_blocks }
+        Self { of_row, rows, by_blocks: Vec::new() }
     }
+}
+
+/// The classes, with `NONE` for the test rows.
+fn untested(classes: &[u32], parts: &[Option<Part>]) -> Vec<u32> {
+    let class = |(&class, part): (&u32, &Option<Part>)| {
+        if *part == Some(Part::Test) { NONE } else { class }
+    };
+    classes.iter().zip(parts).map(class).collect()
 }
 
 /// Deals all but the test rows into folds, by the same method as the split.
@@ -113,11 +146,7 @@ async fn refold(
     } else {
         (settings.whole(&FOLDS), fold - 1)
     };
-    let classes: Vec<u32> = classes
-        .iter()
-        .zip(&*parts)
-        .map(|(&class, part)| if *part == Some(Part::Test) { NONE } else { class })
-        .collect();
+    let classes = untested(classes, parts);
     let (folds, _) = deal(origins, &classes, &vec![1.0 / count as f64; count], &settings).await;
     for (part, fold) in parts.iter_mut().zip(folds).filter(|(_, fold)| *fold != NONE) {
         *part = match fold {
@@ -167,14 +196,14 @@ async fn deal(
             }
             Method::Random => gather(&rows, Key::Row),
             Method::File => gather(&rows, |row| Key::File(origin(row).file)),
-            Method::Auto | Method::Group => {
+            Method::Auto | Method::Group | Method::Host => {
                 let groups =
                     gather(&rows, |row| origin(row).group.map_or(Key::Row(row), Key::Connection));
                 let largest = groups.iter().map(|group| group.1.len()).max().unwrap_or(0);
                 let can_work = groups.len() >= FEWEST_GROUPS
                     && largest * 2 <= rows.len()
                     && origin(rows[0]).group.is_some();
-                if can_work || method == Method::Group {
+                if can_work || method != Method::Auto {
                     groups
                 } else {
                     by_blocks.push(class);

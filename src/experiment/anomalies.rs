@@ -10,6 +10,7 @@ use super::{Run, Weigh};
 use crate::base::stats::{Moments, quantile};
 use crate::base::{NONE, Result, Unit};
 use crate::evaluate::Ranking;
+use crate::evaluate::deployment::{OPERATE, operating_threshold};
 use crate::evaluate::split::Part;
 use crate::refuse;
 use crate::settings::{Range, Setting};
@@ -29,7 +30,8 @@ pub const NORMAL_UNTIL: Setting =
         .help("Narrows what is normal to a stretch of its time: 0.6 is its first 60%.")
         .default("1");
 pub const CUTOFF: Setting = Setting::number("cutoff", "Flag scores over", Range::real(-1e300, 1e300).or_unset("automatic"))
-    .help("Rows that score higher are flagged. Unset, 99% of held-out normal rows stay under it; with fewer than 1,000 of those, it is put well beyond the strangest normal row.");
+    .help("Rows that score higher are flagged. Unset, 99% of held-out normal rows stay under it; with fewer than 1,000 of those, it is put well beyond the strangest normal row.")
+.replaces("operate");
 pub const NORMAL_SETTINGS: &[&Setting] = &[&NORMAL, &NORMAL_FROM, &NORMAL_UNTIL];
 
 /// With fewer held-out normal rows, the threshold is taken from the learnt ones too.
@@ -140,9 +142,10 @@ impl Run<'_> {
                 labelled.class_counts(normal.learnt.iter().chain(&normal.held_out).copied());
             let is_all_normal =
                 normal.learnt.len() + normal.held_out.len() == labelled.dataset.len();
-            // An isolation forest's scores level off just beyond the edge of what it has seen.
-            let levels_off = fit.job.model.key == crate::learn::isolation::MODEL.key;
-            let threshold = if is_all_normal || levels_off || own.len() >= ENOUGH_FOR_A_PERCENTILE {
+            let threshold = if is_all_normal
+                || fit.job.model.levels_off
+                || own.len() >= ENOUGH_FOR_A_PERCENTILE
+            {
                 quantile(&mut own, 0.99)
             } else {
                 let learnt = fit.predict(&fit.affordable(&normal.learnt, 1)).await?;
@@ -157,12 +160,19 @@ impl Run<'_> {
             .await?
             .as_ref()
             .clone();
-        Ok(Detection {
-            threshold: self.settings.optional_number(&CUTOFF).unwrap_or(usual),
-            normal,
-            scores,
-            is_foreign,
-        })
+        let mut chosen = self.settings.optional_number(&CUTOFF);
+        if chosen.is_none() && self.settings.is_set(&OPERATE) {
+            let split = self.split().await?;
+            let validating = scores
+                .numbers()
+                .filter(|&(row, _)| split.of_row[row as usize] == Some(Part::Validation));
+            let ranking =
+                Ranking::new(validating.map(|(row, score)| {
+                    (score, is_foreign[labelled.codes[row as usize] as usize])
+                }));
+            chosen = operating_threshold(&ranking, &self.settings).map(f64::next_down);
+        }
+        Ok(Detection { threshold: chosen.unwrap_or(usual), normal, scores, is_foreign })
     }
 
     pub(super) async fn anomaly_scores(&self, fit: &Fit) -> Result<AnomalyScores> {

@@ -1,9 +1,11 @@
 //! Every setting, and the stage of the pipeline that it belongs to.
 
 use super::{
-    anomalies, axes, data, fit, inputs, job, labels, reduce, scores, trial, variants, view,
+    anomalies, audit, axes, data, evidence, fit, inputs, job, labels, reduce, scores, trial,
+    variants, view, widget,
 };
-use crate::evaluate::split;
+use crate::capture::disguise;
+use crate::evaluate::{deployment, split};
 use crate::features;
 use crate::learn::{MODEL, MODELS, Model, SEED, STEP, kmeans};
 use crate::settings::{Choice, Choices, Kind, Setting, Settings};
@@ -46,6 +48,7 @@ pub const GENERAL: &[(Stage, &[&Setting])] = &[
     (Stage::Import, &[&SAMPLE]),
     (Stage::Import, toys::SETTINGS),
     (Stage::Import, import::SETTINGS),
+    (Stage::Import, disguise::SETTINGS),
     (Stage::Rows, features::SETTINGS),
     (Stage::Shape, data::SETTINGS),
     (Stage::Labels, labels::SETTINGS),
@@ -65,11 +68,15 @@ pub const GENERAL: &[(Stage, &[&Setting])] = &[
     (Stage::Fit, inputs::SETTINGS),
     (Stage::Fit, anomalies::NORMAL_SETTINGS),
     (Stage::Fit, &[&anomalies::CUTOFF, &scores::THRESHOLD, &scores::POSITIVE]),
+    (Stage::Fit, deployment::SETTINGS),
     (Stage::View, axes::SETTINGS),
     (Stage::View, &[&scores::TEST]),
     (Stage::View, variants::SETTINGS),
+    (Stage::View, audit::SETTINGS),
+    (Stage::View, evidence::SETTINGS),
     (Stage::View, trial::SETTINGS),
     (Stage::View, view::SETTINGS),
+    (Stage::View, widget::SETTINGS),
 ];
 
 fn general(key: &str) -> Option<(Stage, &'static Setting)> {
@@ -126,6 +133,7 @@ pub fn clear_outdated(settings: &mut Settings, key: &str) {
         settings.reset(&kmeans::CENTRE);
     }
     if stage_of(key) == Stage::Fit
+        && !is_any(deployment::SETTINGS)
         && !is_any(&[
             &STEP,
             &kmeans::CENTRE,
@@ -144,11 +152,8 @@ pub fn clear_outdated(settings: &mut Settings, key: &str) {
     }
 }
 
-/// Settings from pairs, and the complaints about them.
-pub fn read<K: AsRef<str>, V: AsRef<str>>(
-    pairs: impl IntoIterator<Item = (K, V)>,
-) -> (Settings, Vec<String>) {
-    let mut pairs: Vec<(K, V)> = pairs.into_iter().collect();
+/// Sorts pairs into the order that they must be set in.
+pub fn in_order<K: AsRef<str>, V>(pairs: &mut [(K, V)]) {
     // The model decides what the other keys mean, and a cut by height overrules one by count.
     pairs.sort_by_key(|(key, _)| {
         (
@@ -156,6 +161,14 @@ pub fn read<K: AsRef<str>, V: AsRef<str>>(
             find(&Settings::default(), key.as_ref()).is_none_or(|s| s.replaces.is_none()),
         )
     });
+}
+
+/// Settings from pairs, and the complaints about them.
+pub fn read<K: AsRef<str>, V: AsRef<str>>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> (Settings, Vec<String>) {
+    let mut pairs: Vec<(K, V)> = pairs.into_iter().collect();
+    in_order(&mut pairs);
     let mut settings = Settings::default();
     let complaints = pairs
         .iter()

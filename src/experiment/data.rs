@@ -8,6 +8,7 @@ use super::labels::{self, Method};
 use super::{Run, Weigh};
 use crate::base::words::list;
 use crate::base::{NONE, Notice, Problem, Result};
+use crate::capture::{MAX_PACKETS, disguise};
 use crate::features::{self, FILTER, Input, ROWS, RowFields, RowKind};
 use crate::refuse;
 use crate::settings::{Choices, Setting, Settings};
@@ -40,9 +41,18 @@ pub struct Files {
     pub side_tables: Vec<Rc<Source>>,
     /// The id of each, in the order of [`Self::all`].
     pub ids: Vec<super::FileId>,
+    /// The memory of changed copies.
+    own_bytes: usize,
 }
 
-impl Weigh for Files {}
+/// A packet's record, and its entries in the conversations.
+const BYTES_PER_PACKET: usize = 76;
+
+impl Weigh for Files {
+    fn bytes(&self) -> usize {
+        self.own_bytes
+    }
+}
 
 impl Weigh for Dataset {
     fn bytes(&self) -> usize {
@@ -100,8 +110,10 @@ impl Run<'_> {
             let is_side_table = |source: &Source| has_captures && source.table().is_some();
             sources.sort_by_cached_key(|(_, source)| (is_side_table(source), source.name.clone()));
             let (ids, sources): (Vec<_>, Vec<_>) = sources.into_iter().unzip();
-            let (side_tables, data) = sources.into_iter().partition(|source| is_side_table(source));
-            Ok(Files { data, side_tables, ids })
+            let (side_tables, mut data): (_, Vec<_>) =
+                sources.into_iter().partition(|source| is_side_table(source));
+            let own_bytes = disguise_all(&mut data, &self.settings).await?;
+            Ok(Files { data, side_tables, ids, own_bytes })
         };
         self.cached(Stage::Import, "files", compute).await
     }
@@ -161,6 +173,26 @@ impl Run<'_> {
         };
         self.cached(Stage::Shape, &format!("shaped {:?}", self.row_kind().await?), compute).await
     }
+}
+
+/// Replaces each capture by a changed copy, if the settings ask for that. Returns the copies' memory.
+async fn disguise_all(sources: &mut [Rc<Source>], settings: &Settings) -> Result<usize> {
+    if !disguise::is_asked_for(settings) {
+        return Ok(0);
+    }
+    let plain = sources.to_vec();
+    let captures = Vec::from_iter(plain.iter().filter_map(|source| source.capture()));
+    let real: usize = captures.iter().map(|capture| capture.packets.len()).sum();
+    let packets = real as f64 * (1.0 + settings.optional_number(&disguise::COVER).unwrap_or(0.0));
+    if packets > MAX_PACKETS as f64 / 2.0 {
+        refuse!(
+            "A disguise takes up to 10 million packets, cover included. Drop a part of the capture."
+        );
+    }
+    for (source, capture) in sources.iter_mut().zip(&captures) {
+        *source = Rc::new(source.with_capture(capture.disguised(&captures, settings).await));
+    }
+    Ok(packets as usize * BYTES_PER_PACKET)
 }
 
 /// The made-up sample that is in use, if any.

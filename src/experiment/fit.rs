@@ -202,6 +202,32 @@ impl Run<'_> {
         Ok(Fit { model, key, ..Fit::clone(&fit) })
     }
 
+    /// A fit from another run, made to read this run's rows by the names of their columns.
+    pub(super) async fn carry_over(&self, fit: &Fit) -> Result<Fit> {
+        if fit
+            .recipe()
+            .features
+            .iter()
+            .any(|feature| super::reduce::projection_of(&feature.column.name).is_some())
+        {
+            refuse!(
+                "This needs a model that sees the features themselves, and not a projection of them."
+            );
+        }
+        let mut table = crate::table::Table::clone(&*self.table().await?);
+        if fit.job.model.key == crate::learn::rule::MODEL.key {
+            table.columns = self.input_columns().await?;
+        }
+        let prepared = Prepared {
+            recipe: fit.recipe().reading(&table),
+            rows: Vec::new(),
+            available: 0,
+            x: ArcArray2::default((0, 0)),
+            key: String::new(),
+        };
+        Ok(Fit { job: self.job().await?, prepared: Rc::new(prepared), ..fit.clone() })
+    }
+
     async fn prepared(
         &self,
         job: &Job,

@@ -25,7 +25,7 @@ pub const USE: Setting = Setting::text("use", "Switched on")
 pub const DROP: Setting = Setting::text("drop", "Switched off")
     .help("Columns that models do not see. drop=*&use=length leaves only length.");
 pub const LOG: Setting = Setting::switch("log", "Logs of heavy tails")
-    .help("Columns that span several powers of ten get log axes. Every model but a tree is then fitted on their logs.")
+    .help("Columns that span several powers of ten get log axes. Models that weigh features against each other are then fitted on their logs, unless they look for anomalies.")
     .default("1");
 pub const SCALE: Setting = Setting::switch("scale", "Standardise")
     .help("Gives every feature mean 0 and spread 1 on the training rows, so that bytes do not drown out seconds.")
@@ -66,9 +66,23 @@ impl Weigh for Table {
 
 impl Run<'_> {
     pub async fn split(&self) -> Result<Rc<Split>> {
+        if let Some((_, split)) = &self.own_split {
+            return Ok(split.clone());
+        }
         let compute = async {
             let labelled = self.labelled().await?;
-            Ok(Split::new(&labelled.dataset.origins, &labelled.codes, &self.settings).await)
+            let mut origins = labelled.dataset.origins.clone();
+            if self.settings.choice::<Method>(&SPLIT) == Method::Host {
+                let Some(hosts) = super::hosts::of_rows(&labelled.dataset) else {
+                    crate::refuse!(
+                        "These rows have no addresses, so they cannot be split by host."
+                    );
+                };
+                for (origin, host) in Rc::make_mut(&mut origins).iter_mut().zip(hosts) {
+                    origin.group = Some(host.into());
+                }
+            }
+            Ok(Split::new(&origins, &labelled.codes, &self.settings).await)
         };
         self.cached(Stage::Split, "split", compute).await
     }
@@ -99,6 +113,7 @@ impl Run<'_> {
                 "The earliest rows train, later ones validate, and the latest test.".into()
             }
             Method::File => "Each file is on one side.".into(),
+            Method::Host => "The rows of one host are on one side.".into(),
             _ if by_blocks.is_empty() => format!("{grouped}."),
             _ if by_blocks.len() == labelled.classes.len() => {
                 "Rows are split in blocks of time within each file.".into()
@@ -176,7 +191,7 @@ impl Run<'_> {
     }
 
     /// For each column of an imported table, whether it determines the label on the training rows.
-    async fn restating(&self) -> Result<Rc<Vec<bool>>> {
+    pub(super) async fn restating(&self) -> Result<Rc<Vec<bool>>> {
         let compute = async {
             let (labelled, table, split) =
                 (self.labelled().await?, self.table().await?, self.split().await?);

@@ -13,8 +13,6 @@ use crate::table::{Column, Role};
 pub const TARGET: Setting = Setting::text("target", "Predict")
     .help("The numeric column that a regression predicts. Unset, it is the label if that is a number, or else the bytes.");
 
-const USUAL_TARGETS: [&str; 4] = ["bytes", "num_bytes", "length", "src_bytes"];
-
 #[derive(Clone)]
 pub struct Job {
     pub model: &'static Model,
@@ -63,7 +61,7 @@ impl Run<'_> {
                     .rev()
                     .find(|column| column.is_numeric() && column.role == Role::Feature)
             };
-            USUAL_TARGETS.iter().find_map(|name| table.find(name)).or_else(numeric)
+            table.bytes_column().or(table.find("src_bytes")).or_else(numeric)
         };
         let target = match (task, target) {
             (Task::Regression, Some(name)) => Some(table.column(name)?),

@@ -1,6 +1,7 @@
 //! Settings as a URL fragment. Links sit in slides for years, so this is a stored format.
 
 use super::catalog;
+use super::view::CONSENTS;
 use crate::settings::Settings;
 
 /// A link without a version is version 1. A later version must keep showing what this one does.
@@ -9,10 +10,18 @@ const VERSION_KEY: &str = "v";
 
 /// The settings in a fragment, without its `#`, and the complaints about them.
 pub fn parse(fragment: &str) -> (Settings, Vec<String>) {
+    read(form_urlencoded::parse(fragment.as_bytes()))
+}
+
+/// The same, for pairs that were stored some other way.
+pub fn read<K: AsRef<str>, V: AsRef<str>>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> (Settings, Vec<String>) {
     let (versions, pairs): (Vec<_>, Vec<_>) =
-        form_urlencoded::parse(fragment.as_bytes()).partition(|(key, _)| key == VERSION_KEY);
-    let (settings, mut complaints) = catalog::read(pairs);
-    if versions.iter().any(|(_, version)| version != VERSION) {
+        pairs.into_iter().partition(|(key, _)| key.as_ref() == VERSION_KEY);
+    let (mut settings, mut complaints) = catalog::read(pairs);
+    CONSENTS.iter().for_each(|consent| settings.reset(consent));
+    if versions.iter().any(|(_, version)| version.as_ref() != VERSION) {
         complaints.push(
             "This link was made by a newer Pcaplab, and may not show as it was meant to.".into(),
         );
@@ -20,16 +29,23 @@ pub fn parse(fragment: &str) -> (Settings, Vec<String>) {
     (settings, complaints)
 }
 
+/// In the order of the pipeline, and then the version.
+pub fn pairs(settings: &Settings) -> Vec<(&str, &str)> {
+    let mut pairs: Vec<(&str, &str)> = settings.iter().collect();
+    pairs.retain(|(key, _)| CONSENTS.iter().all(|consent| consent.key != *key));
+    pairs.sort_by_key(|&(key, _)| {
+        (key != catalog::SAMPLE.key, catalog::stage_of(key), key != "model")
+    });
+    pairs.push((VERSION_KEY, VERSION));
+    pairs
+}
+
 pub fn write(settings: &Settings) -> String {
     if settings.iter().next().is_none() {
         return String::new();
     }
-    let mut pairs: Vec<(&str, &str)> = settings.iter().collect();
-    pairs.sort_by_key(|&(key, _)| {
-        (key != catalog::SAMPLE.key, catalog::stage_of(key), key != "model")
-    });
     let mut fragment = form_urlencoded::Serializer::new(String::new());
-    fragment.extend_pairs(pairs).append_pair(VERSION_KEY, VERSION);
+    fragment.extend_pairs(pairs(settings));
     // Both are allowed in a fragment, and read better as they are.
     fragment.finish().replace("%2C", ",").replace("%3A", ":")
 }

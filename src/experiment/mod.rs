@@ -2,15 +2,21 @@
 //! and caches each stage on the settings that it depends on.
 
 pub mod anomalies;
+pub mod audit;
 pub mod axes;
 mod cache;
 pub mod catalog;
 pub mod data;
+pub mod evidence;
 pub mod fit;
+mod hosts;
 pub mod inputs;
 pub mod job;
 pub mod labels;
 pub mod link;
+pub mod marking;
+pub mod operating;
+pub mod quote;
 mod recipe;
 pub mod reduce;
 pub mod reference;
@@ -19,6 +25,7 @@ pub mod scores;
 pub mod trial;
 pub mod variants;
 pub mod view;
+pub mod widget;
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -29,6 +36,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::Result;
+use crate::evaluate::split::{Part, Split};
 use crate::settings::{Setting, Settings};
 use crate::source::Source;
 use cache::Cache;
@@ -83,8 +91,18 @@ impl Engine {
         self.cache.clear();
     }
 
+    /// Those of `ids` that have been read.
+    pub fn sources(&self, ids: &[FileId]) -> Vec<(FileId, Rc<Source>)> {
+        ids.iter().filter_map(|&id| Some((id, self.sources.borrow().get(&id)?.clone()))).collect()
+    }
+
     pub fn run(&self, experiment: &Experiment) -> Run<'_> {
-        Run { engine: self, files: experiment.files.clone(), settings: experiment.settings.clone() }
+        Run {
+            engine: self,
+            files: experiment.files.clone(),
+            settings: experiment.settings.clone(),
+            own_split: None,
+        }
     }
 }
 
@@ -94,6 +112,8 @@ pub struct Run<'a> {
     engine: &'a Engine,
     files: Vec<FileId>,
     pub settings: Settings,
+    /// A split that no setting describes, and its name in cache keys.
+    own_split: Option<(String, Rc<Split>)>,
 }
 
 impl Run<'_> {
@@ -106,6 +126,11 @@ impl Run<'_> {
         Self { settings, ..self.clone() }
     }
 
+    /// A variant in which each row is on the given side. `name` must tell it from other such splits.
+    fn with_split(&self, name: String, parts: Vec<Option<Part>>) -> Self {
+        Self { own_split: Some((name, Rc::new(Split::of_parts(parts)))), ..self.clone() }
+    }
+
     /// Equal for two runs if everything up to and including `stage` is.
     pub fn key(&self, stage: Stage) -> String {
         let mut key = format!("{:?}", self.files);
@@ -114,6 +139,9 @@ impl Run<'_> {
         {
             write!(key, "{name}={value:?}").ok();
         }
+        key.extend(
+            self.own_split.iter().filter(|_| stage >= Stage::Split).map(|(name, _)| name.as_str()),
+        );
         key
     }
 

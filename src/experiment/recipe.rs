@@ -1,12 +1,13 @@
 //! Turns columns into the numbers that a model sees.
 
 use ndarray::{Array2, ShapeBuilder};
+use rustc_hash::FxHashMap;
 
 use crate::base::words::{count, thousands};
-use crate::base::{Pace, Result, Unit};
+use crate::base::{NONE, Pace, Result, Unit};
 use crate::learn::Transform;
 use crate::refuse;
-use crate::table::{Column, MAX_TABLE_BYTES, Values};
+use crate::table::{Column, MAX_TABLE_BYTES, Table, Values};
 
 /// Of a column with more categories, only the commonest get a feature.
 const MAX_CATEGORIES: usize = 200;
@@ -106,6 +107,26 @@ impl Recipe {
             pace.spend(training.len() * 10).await;
         }
         Self { features }
+    }
+
+    /// The same features, taken from another table. What that lacks is missing.
+    pub fn reading(&self, table: &Table) -> Self {
+        let absent = Column::numbers("", vec![f64::NAN; table.row_count()]);
+        let by_name: FxHashMap<&str, &Column> =
+            table.columns.iter().map(|own| (own.name.as_str(), own)).collect();
+        let feature = |own: &Feature| {
+            let column = by_name.get(own.column.name.as_str()).copied().unwrap_or(&absent).clone();
+            // No row has this code, not even one with a missing value.
+            let code = |name| {
+                column
+                    .values
+                    .as_texts()
+                    .and_then(|texts| texts.dictionary.find(name))
+                    .unwrap_or(NONE - 1)
+            };
+            Feature { category: own.category_name().map(code), transform: own.transform, column }
+        };
+        Self { features: self.features.iter().map(feature).collect() }
     }
 
     /// Stored column by column.

@@ -164,8 +164,8 @@ impl Run<'_> {
         Ok(ranked.iter().take(kept).map(|&(place, _)| columns[place].clone()).collect())
     }
 
-    /// Every row's coordinates under a projection of the features that this experiment uses.
-    pub async fn projected(&self, model: &str) -> Result<Rc<Vec<Column>>> {
+    /// A projection, fitted on the features that this experiment uses.
+    pub async fn projection(&self, model: &str) -> Result<super::fit::Fit> {
         let mut settings = self.settings.with(&MODEL, model);
         settings.reset(&NORMAL);
         if self.settings.get(&MODEL) != model {
@@ -178,7 +178,12 @@ impl Run<'_> {
             true => Box::pin(self.input_columns()).await?,
             false => self.selected_columns(false).await?,
         };
-        let fit = self.with_settings(settings).fit_on(&columns, usize::MAX).await?;
+        self.with_settings(settings).fit_on(&columns, usize::MAX).await
+    }
+
+    /// Every row's coordinates under that projection.
+    pub async fn projected(&self, model: &str) -> Result<Rc<Vec<Column>>> {
+        let fit = self.projection(model).await?;
         let compute = async {
             let all = self.labelled().await?.dataset.all_rows();
             let (rows, places) =

@@ -4,11 +4,15 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Run;
+use super::audit::Finding;
+use super::operating::{FPR, RECALL};
 use super::scores::{NumberScores, Parts, Scores};
 use super::trial::TRY_NAME;
 use super::view::SHOW;
 use crate::base::{Notice, Result};
-use crate::settings::Panel;
+use crate::evaluate::deployment;
+use crate::learn::Task;
+use crate::settings::{Choices, Panel};
 
 impl Run<'_> {
     /// All that there is to say about the data: first about the files, then about the rows.
@@ -61,8 +65,18 @@ impl Run<'_> {
             Scores::Projection(scores) => report["projection"] = json!(scores),
             Scores::Anomalies(scores) => report["anomalies"] = json!(scores),
         }
-        if self.settings.choices::<Panel>(&SHOW).contains(&Panel::Folds) {
-            report["cross_validation"] = json!(self.cross_validate().await?);
+        report["audit"] = self.audit(false).await?.findings.iter().map(finding).collect();
+        let shown = self.settings.choices::<Panel>(&SHOW);
+        let asks_for_deployment = deployment::SETTINGS
+            .iter()
+            .chain(&[&RECALL, &FPR])
+            .any(|own| self.settings.is_set(own));
+        let is_deployed =
+            asks_for_deployment && matches!(fit.job.task, Task::Classification | Task::Anomaly);
+        for panel in shown.into_iter().chain(is_deployed.then_some(Panel::Deployment)) {
+            if let Some((name, numbers)) = self.numbers_behind(panel).await? {
+                report[name] = numbers;
+            }
         }
         if !self.settings.indexed(&TRY_NAME).is_empty() {
             let outputs = fit.model.predict(self.typed_row(&fit, None)?.view());
@@ -75,6 +89,39 @@ impl Run<'_> {
         }
         Ok(report)
     }
+
+    /// What a panel adds to the results, and under which name.
+    async fn numbers_behind(&self, panel: Panel) -> Result<Option<(&'static str, Value)>> {
+        let numbers = match panel {
+            Panel::Folds => {
+                return Ok(Some(("cross_validation", json!(self.cross_validate().await?))));
+            }
+            Panel::Deployment | Panel::BaseRate => {
+                return Ok(Some(("deployment", json!(self.at_work().await?))));
+            }
+            Panel::Splits => json!(self.splits().await?),
+            Panel::Seeds => json!(self.seeds().await?),
+            Panel::Paired => json!(self.paired().await?),
+            Panel::Intervals => json!(self.intervals().await?),
+            Panel::Ablation => json!(self.ablation().await?),
+            Panel::Breakdown => json!(self.breakdown().await?),
+            Panel::Drift => json!(self.drift().await?),
+            Panel::Moved => json!(self.moved().await?),
+            Panel::Evasion => json!(self.evasion().await?),
+            Panel::WhatIf => json!(self.what_if(None).await?),
+            _ => return Ok(None),
+        };
+        Ok(Some((panel.choice().key, numbers)))
+    }
+}
+
+fn finding(Finding { check, severity, title, text, columns, fix, .. }: &Finding) -> Value {
+    let fix = fix.as_ref().map(|fix| {
+        let settings =
+            Map::from_iter(fix.settings.iter().map(|(key, value)| (key.clone(), json!(value))));
+        json!({"label": fix.label, "settings": settings, "before": fix.before, "after": fix.after})
+    });
+    json!({"check": check, "severity": severity, "title": title, "text": text, "columns": columns, "fix": fix})
 }
 
 fn add_parts<T: Serialize>(report: &mut Value, parts: &Parts<T>, to_json: impl Fn(&T) -> Value) {

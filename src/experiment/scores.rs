@@ -4,12 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::anomalies::{AnomalyScores, CUTOFF};
 use super::catalog::Stage;
-use super::fit::{Decision, Fit, Predictions};
+use super::fit::{Fit, Predictions};
 use super::{Run, Weigh};
 use crate::base::stats::{Moments, argmax, ratio};
 use crate::base::{NONE, Random, Result, Unit, pause};
 use crate::evaluate::split::Part;
-use crate::evaluate::{Agreement, Classification, Regression, silhouette, trustworthiness};
+use crate::evaluate::{
+    Agreement, Classification, Regression, deployment, silhouette, trustworthiness,
+};
 use crate::learn::kmeans::KMeans;
 use crate::learn::mixture::Mixture;
 use crate::learn::tsne::Tsne;
@@ -23,7 +25,8 @@ pub const POSITIVE: Setting = Setting::text("positive", "Positive class")
     .help("The class that the threshold is for. Unset, it is the rarest.")
     .private();
 pub const THRESHOLD: Setting = Setting::number("threshold", "Threshold", Range::real(0.0, 1.0).slider(0.0, 1.0).or_zero("the likeliest"))
-    .help("The positive class is answered whenever its probability reaches this. Lower finds more of it, and raises more false alarms.");
+    .help("The positive class is answered whenever its probability reaches this. Lower finds more of it, and raises more false alarms.")
+.replaces("operate");
 
 /// The silhouette compares every row with every other, so it is taken on a sample.
 const SILHOUETTE_ROWS: usize = 1500;
@@ -112,8 +115,8 @@ impl Run<'_> {
                 Task::Anomaly => Scores::Anomalies(self.anomaly_scores(fit).await?),
             })
         };
-        let key =
-            format!("scores {} {}", self.values(&[&TEST, &THRESHOLD, &POSITIVE, &CUTOFF]), fit.key);
+        let thresholds = [&[&TEST, &THRESHOLD, &POSITIVE, &CUTOFF], deployment::SETTINGS].concat();
+        let key = format!("scores {} {}", self.values(&thresholds), fit.key);
         Ok(Scores::clone(&*self.cached(Stage::Columns, &key, compute).await?))
     }
 
@@ -148,10 +151,8 @@ impl Run<'_> {
         let labelled = self.labelled().await?;
         let commonest = argmax(&labelled.class_counts(fit.prepared.rows.iter().copied())) as u32;
         let (decision, class_of) =
-            (self.decision().await?, |row: u32| labelled.codes[row as usize]);
-        let bytes = ["bytes", "num_bytes", "length"]
-            .iter()
-            .find_map(|name| labelled.dataset.table.find(name));
+            (self.decision(fit).await?, |row: u32| labelled.codes[row as usize]);
+        let bytes = labelled.dataset.table.bytes_column();
         let score = |predictions: &Predictions, is_baseline: bool| {
             let answers = || {
                 predictions
@@ -198,13 +199,6 @@ impl Run<'_> {
             .position(|name| name == self.settings.get(&POSITIVE))
             .or(rarest)
             .unwrap_or(0) as u32)
-    }
-
-    pub async fn decision(&self) -> Result<Decision> {
-        Ok(match self.settings.optional_number(&THRESHOLD) {
-            Some(threshold) => Some((self.positive_class().await?, threshold)),
-            None => None,
-        })
     }
 
     async fn projection_scores(&self, fit: &Fit) -> Result<ProjectionScores> {

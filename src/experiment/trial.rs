@@ -79,7 +79,8 @@ impl Run<'_> {
 
     /// Those rows, with the model's answer in front.
     pub async fn predicted_table(&self) -> Result<Rc<Table>> {
-        let (fit, decision) = (self.fit().await?, self.decision().await?);
+        let fit = self.fit().await?;
+        let decision = self.decision(&fit).await?;
         let compute = async {
             let (labelled, rows) = (self.labelled().await?, self.rows_to_predict(&fit).await?);
             let predictions = fit.predict(&rows).await?;

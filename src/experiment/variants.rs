@@ -6,8 +6,9 @@ use super::scores::Scores;
 use super::{Run, catalog, link};
 use crate::base::Result;
 use crate::base::stats::Moments;
+use crate::base::words::shorten;
 use crate::evaluate::split::{FOLD, FOLDS};
-use crate::learn::{Model, SEED, STEP};
+use crate::learn::{MODEL, Model, SEED, STEP};
 use crate::refuse;
 use crate::settings::{Kind, Setting, Settings, UNSET};
 
@@ -132,9 +133,22 @@ pub fn frozen(settings: &Settings) -> String {
     link::write(&kept)
 }
 
+/// Names each run by its model and by the settings that the runs do not all share.
+pub fn run_names(runs: &[Settings]) -> Vec<String> {
+    let is_shared = |pair: &(&str, &str)| {
+        pair.0 == MODEL.key || runs.iter().all(|other| other.iter().any(|theirs| theirs == *pair))
+    };
+    let name = |own: &Settings| {
+        let differences = own.iter().filter(|pair| !is_shared(pair));
+        let words = differences.map(|(key, value)| format!(" {key}={}", shorten(value, 20)));
+        [own.get(&MODEL).to_string()].into_iter().chain(words).collect()
+    };
+    runs.iter().map(name).collect()
+}
+
 /// Keeps the run for comparison. `model` is the one in force, which may have been automatic.
 pub fn pin(settings: &mut Settings, model: &str) {
-    let run = frozen(&settings.with(&crate::learn::MODEL, model).with(&STEP, UNSET));
+    let run = frozen(&settings.with(&MODEL, model).with(&STEP, UNSET));
     let pins = settings.indexed(&PIN);
     if pins.iter().all(|(_, pinned)| *pinned != run) {
         let index = pins.last().map_or(0, |(index, _)| index + 1);

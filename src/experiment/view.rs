@@ -11,6 +11,8 @@ crate::choices! {
         Explore = "explore", "Explore";
         Model = "model", "Model";
         Evaluate = "evaluate", "Evaluate";
+        Audit = "audit", "Audit";
+        Report = "report", "Report";
     }
 }
 
@@ -44,8 +46,6 @@ pub const PAGE: Setting = Setting::one_of::<Page>("page", "Page")
     .default("model");
 pub const SHOW: Setting = Setting::new("show", "Show", Kind::SomeOf(Panel::CHOICES))
     .help("The panels on show. Unset, they are the usual ones for the page and the model.");
-pub const EMBED: Setting =
-    Setting::switch("embed", "Embed").help("Shows the panels without the workbench.");
 pub const AMOUNT: Setting = Setting::one_of::<Amount>("amount", "Traffic in")
     .help("What the plots of traffic over time, protocols and talkers add up.");
 pub const TREE_ROOT: Setting = Setting::number("tree_root", "Top node", Range::whole(0, u32::MAX))
@@ -75,10 +75,47 @@ pub const PERIOD: Setting = Setting::number(
 pub const BAND: Setting = Setting::number("band", "Band, in deviations", Range::real(0.1, 100.0).slider(1.0, 5.0))
     .help("Points farther from trend and season than this many standard deviations of the residual are flagged.")
     .default("2");
+/// The figures that a report can have, and the place of the part that each goes in.
+pub const REPORT_PANELS: [(Panel, usize); 19] = [
+    (Panel::Timeline, 1),
+    (Panel::Splits, 3),
+    (Panel::Intervals, 4),
+    (Panel::Seeds, 4),
+    (Panel::Folds, 4),
+    (Panel::Roc, 4),
+    (Panel::PrecisionRecall, 4),
+    (Panel::Deployment, 4),
+    (Panel::BaseRate, 4),
+    (Panel::Paired, 4),
+    (Panel::Ablation, 4),
+    (Panel::Breakdown, 5),
+    (Panel::Residuals, 5),
+    (Panel::Importance, 5),
+    (Panel::LearningCurve, 6),
+    (Panel::Drift, 6),
+    (Panel::Moved, 6),
+    (Panel::Evasion, 6),
+    (Panel::WhatIf, 6),
+];
+
+pub const FIGURES: Setting = Setting::new("figures", "Figures", Kind::SomeOf(Panel::CHOICES))
+    .help("The figures of the report, besides the model's own. Each is drawn with the settings that it has in the workbench.")
+    .default("splits,intervals,seeds,roc,deployment,residuals,importance");
+pub const PSEUDONYMS: Setting = Setting::switch("pseudonyms", "Pseudonymise addresses and names")
+    .help("In the report and the package, each address and host name becomes a made-up one. Other words in the names of files and classes stay.")
+    .default("1");
+pub const WITH_INPUTS: Setting = Setting::switch("with_inputs", "Put the captures in the package")
+    .help("They go in whole, with all their real addresses, names and payloads.");
+
+/// Links and saved files never decide what leaves the machine: each export starts from the defaults.
+pub const CONSENTS: &[&Setting] = &[&PSEUDONYMS, &WITH_INPUTS];
+
 pub const SETTINGS: &[&Setting] = &[
+    &FIGURES,
+    &PSEUDONYMS,
+    &WITH_INPUTS,
     &PAGE,
     &SHOW,
-    &EMBED,
     &AMOUNT,
     &TREE_ROOT,
     &SHARES,

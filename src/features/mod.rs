@@ -21,7 +21,7 @@ use crate::source::Source;
 use crate::table::{Column, Dataset, Table, check_size, filter};
 
 pub use fields::{PacketFields, RowFields};
-pub use packet_columns::packet_table;
+pub use packet_columns::{is_behaviour, packet_table};
 use rows::{Grouping, netml};
 pub use rows::{ROWS, RowKind};
 pub use sequences::{BIN, FFT, FIRST, HEADER_FIELDS};

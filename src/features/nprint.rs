@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::rows::{Grouping, RowKind};
 use crate::base::{Pace, Result};
-use crate::capture::Headers;
+use crate::capture::{Headers, Packet, disguise};
 use crate::refuse;
 use crate::settings::{Choices, Kind, Range, Setting, Settings};
 use crate::table::Role::{self, Address, Feature, Identifier, Port};
@@ -107,6 +107,17 @@ impl Block {
         self.header
             .map_or(payload, |header| [ethernet, ipv4, ipv6, tcp, udp, icmp][header as usize])
     }
+
+    /// Where the header states the packet's length, and what it would say of `packet`.
+    fn length_field(&self, headers: &Headers, packet: &Packet) -> Option<(usize, u16)> {
+        let (place, len) = match self.header.filter(|_| self.slice(headers).len() >= 8)? {
+            Header::Ipv4 => (2, packet.ip_len()),
+            Header::Ipv6 => (4, packet.ip_len().saturating_sub(40)),
+            Header::Udp => (4, packet.payload_len.saturating_add(8)),
+            _ => return None,
+        };
+        Some((place, u16::try_from(len).unwrap_or(u16::MAX)))
+    }
 }
 
 pub async fn columns(grouping: &Grouping<'_>, settings: &Settings) -> Result<Vec<Column>> {
@@ -123,8 +134,10 @@ pub async fn columns(grouping: &Grouping<'_>, settings: &Settings) -> Result<Vec
     let packets = if is_per_packet { 1 } else { settings.whole(&PACKETS) };
     check_size(grouping.origins.len(), packets * packet_bytes * 8, 0.25)?;
 
-    let mut bytes =
-        read_bytes(grouping, &blocks, packets, packet_bytes).await?.into_iter().map(Rc::new);
+    let mut bytes = read_bytes(grouping, &blocks, packets, packet_bytes, settings)
+        .await?
+        .into_iter()
+        .map(Rc::new);
     let mut columns = Vec::new();
     for packet in 1..=packets {
         let prefix = if is_per_packet { String::new() } else { format!("pkt{packet}_") };
@@ -158,7 +171,9 @@ async fn read_bytes(
     blocks: &[Block],
     packets: usize,
     packet_bytes: usize,
+    settings: &Settings,
 ) -> Result<Vec<Vec<i16>>> {
+    let is_disguised = disguise::is_asked_for(settings);
     let mut bytes = vec![vec![-1i16; grouping.origins.len()]; packets * packet_bytes];
     // For each file: a packet, its row, and its place in the row.
     let mut wanted: Vec<Vec<(u32, u32, u32)>> = vec![Vec::new(); grouping.inputs.len()];
@@ -170,7 +185,8 @@ async fn read_bytes(
         pace.spend(10).await;
     }
     for (input, mut wanted) in grouping.inputs.iter().zip(wanted) {
-        wanted.sort_unstable();
+        // Cover traffic borrows the bytes of real packets, so indices need not follow the file.
+        wanted.sort_unstable_by_key(|entry| input.capture.packet(entry.0).offset);
         let mut places = wanted.iter();
         let store = |index, frame: &[u8]| {
             let packet = input.capture.packet(index);
@@ -183,6 +199,13 @@ async fn read_bytes(
                     bytes[at..at + block.bytes].iter_mut().zip(block.slice(&headers))
                 {
                     column[row as usize] = byte.into();
+                }
+                if let Some((place, len)) =
+                    block.length_field(&headers, packet).filter(|_| is_disguised)
+                {
+                    for (column, byte) in bytes[at + place..].iter_mut().zip(len.to_be_bytes()) {
+                        column[row as usize] = byte.into();
+                    }
                 }
                 at += block.bytes;
             }

@@ -85,6 +85,11 @@ pub const COLUMNS: &[PacketColumn] = packet_columns! {
 /// These are left out of a table in which they would be empty.
 const OPTIONAL_FROM: &str = "payload";
 
+/// Whether a packet's column of this name says how it behaves, rather than which packet it is.
+pub fn is_behaviour(name: &str) -> bool {
+    PacketColumn::find(name).is_some_and(|column| column.role == Role::Feature)
+}
+
 impl PacketColumn {
     pub fn find(name: &str) -> Option<&'static Self> {
         COLUMNS.iter().find(|column| column.name == name)

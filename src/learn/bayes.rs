@@ -28,10 +28,9 @@ pub const GAUSSIAN: Model = Model {
     help: "Fits a bell curve to each feature in each class, and multiplies their evidence as if the features had nothing to do with each other.",
     tasks: &[(Task::Classification, &[Panel::Boundary, Panel::Densities, Panel::Evidence])],
     needs_scaling: true,
-    max_rows: usize::MAX,
     settings: &[&VAR_SMOOTHING],
-    readout: &[],
     fit: boxed!(fit_gaussian),
+    ..Model::USUAL
 };
 
 pub const KERNEL: Model = Model {

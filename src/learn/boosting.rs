@@ -31,11 +31,10 @@ pub const MODEL: Model = Model {
         (Task::Classification, &[Panel::Boundary, Panel::Progress]),
         (Task::Regression, &[Panel::Fit, Panel::Progress, Panel::Residuals]),
     ],
-    needs_scaling: false,
-    max_rows: usize::MAX,
     settings: &[&ROUNDS, &LEARNING_RATE, &MAX_DEPTH, &MIN_SAMPLES_LEAF],
     readout: &[&STEP],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 /// Thresholds are sought among this many for each feature, which spares all sorting.

@@ -26,6 +26,7 @@ pub const MODEL: Model = Model {
     settings: &[&MIN_SAMPLES],
     readout: &[&EPS],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 #[derive(Clone)]

@@ -27,8 +27,6 @@ pub const FOREST: Model = Model {
         (Task::Classification, &[Panel::Boundary, Panel::Members, Panel::Progress]),
         (Task::Regression, &[Panel::Fit, Panel::Members, Panel::Progress, Panel::Residuals]),
     ],
-    needs_scaling: false,
-    max_rows: usize::MAX,
     settings: &[
         &N_ESTIMATORS,
         &MAX_FEATURES,
@@ -39,6 +37,7 @@ pub const FOREST: Model = Model {
     ],
     readout: &[&STEP],
     fit: boxed!(fit_forest),
+    ..Model::USUAL
 };
 
 pub const BAGGING: Model = Model {

@@ -43,6 +43,7 @@ pub const MODEL: Model = Model {
     settings: &[&LINKAGE],
     readout: &[&N_CLUSTERS, &DISTANCE_THRESHOLD],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 /// A lower cut is raised to give this many.

@@ -16,8 +16,9 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     max_rows: 100_000,
     settings: &[&N_ESTIMATORS, &SEED],
-    readout: &[],
     fit: boxed!(fit),
+    levels_off: true,
+    ..Model::USUAL
 };
 
 const ROWS_PER_TREE: usize = 256;

@@ -40,10 +40,10 @@ pub const MODEL: Model = Model {
         (Task::Anomaly, ANOMALY_PANELS),
     ],
     needs_scaling: true,
-    max_rows: usize::MAX,
     settings: &[&N_CLUSTERS, &INIT, &SEED, &CENTRE],
     readout: &[&STEP],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 const MAX_STEPS: usize = 300;

@@ -32,10 +32,9 @@ pub const MODEL: Model = Model {
     help: "Predicts a number as a weighted sum of the features, with the weights that make the squared errors smallest.",
     tasks: &[(Task::Regression, &[Panel::Fit, Panel::Residuals, Panel::Coefficients, Panel::Path])],
     needs_scaling: true,
-    max_rows: usize::MAX,
     settings: &[&DEGREE, &ALPHA, &PENALTY, &BUMPS],
-    readout: &[],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 const MAX_SWEEPS: usize = 20_000;

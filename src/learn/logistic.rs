@@ -33,10 +33,11 @@ pub const MODEL: Model = Model {
         &[Panel::Boundary, Panel::Coefficients, Panel::Progress, Panel::Path],
     )],
     needs_scaling: true,
-    max_rows: usize::MAX,
     settings: &[&C, &DEGREE, &PENALTY.folded(), &BUMPS, &MAX_ITER, &TOLERANCE],
     readout: &[&STEP],
     fit: boxed!(fit),
+    tolerance: crate::learn::BY_DESCENT,
+    ..Model::USUAL
 };
 
 const ROWS_PER_STEP: usize = 2048;

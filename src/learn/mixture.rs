@@ -35,6 +35,8 @@ pub const MODEL: Model = Model {
     settings: &[&N_CLUSTERS, &INIT.folded(), &REG_COVAR, &SEED],
     readout: &[&STEP],
     fit: boxed!(fit),
+    tolerance: crate::learn::BY_DESCENT,
+    ..Model::USUAL
 };
 
 const MAX_STEPS: usize = 100;

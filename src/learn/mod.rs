@@ -119,12 +119,34 @@ pub struct Model {
     pub settings: &'static [&'static Setting],
     /// Settings that pick a view of a fitted model, and need no new fit.
     pub readout: &'static [&'static Setting],
+    /// How far its scores may differ between machines, whose sums run in different orders.
+    pub tolerance: f64,
+    /// Whether its anomaly scores stop growing just beyond the edge of what it has seen.
+    pub levels_off: bool,
     pub fit: fn(Training, Settings) -> Fitting,
 }
 
 pub type Fitting = BoxedLocal<Result<Box<dyn Fitted>>>;
 
+/// The [`Model::tolerance`] of a model that is fitted by descent, which magnifies rounding.
+const BY_DESCENT: f64 = 0.03;
+
 impl Model {
+    /// What a model's declaration need not repeat.
+    const USUAL: Self = Self {
+        key: "",
+        label: "",
+        help: "",
+        tasks: &[],
+        needs_scaling: false,
+        max_rows: usize::MAX,
+        settings: &[],
+        readout: &[],
+        tolerance: 1e-6,
+        levels_off: false,
+        fit: |_, _| Box::pin(async { crate::refuse!("This model cannot be fitted.") }),
+    };
+
     pub fn find(key: &str) -> Option<&'static Self> {
         MODELS.iter().copied().find(|model| model.key == key)
     }

@@ -34,8 +34,8 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     max_rows: 10_000,
     settings: &[&N_NEIGHBORS, &WEIGHTS],
-    readout: &[],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 pub struct Neighbours {

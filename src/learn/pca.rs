@@ -25,10 +25,9 @@ pub const MODEL: Model = Model {
         (Task::Anomaly, ANOMALY_PANELS),
     ],
     needs_scaling: true,
-    max_rows: usize::MAX,
     settings: &[&N_COMPONENTS],
-    readout: &[],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 pub struct Pca {

@@ -16,11 +16,9 @@ pub const MODEL: Model = Model {
     label: "A rule of your own",
     help: "One test that you write yourself. Sometimes a block list is enough, and a model that cannot beat it is not worth having.",
     tasks: &[(Task::Classification, &[Panel::Scatter, Panel::Tree])],
-    needs_scaling: false,
-    max_rows: usize::MAX,
     settings: &[&MATCH],
-    readout: &[],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 async fn fit(training: &Training, _: &Settings) -> Result<Tree> {

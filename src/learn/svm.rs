@@ -30,8 +30,9 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     max_rows: 5000,
     settings: &[&KERNEL, &C, &GAMMA],
-    readout: &[],
     fit: boxed!(fit),
+    tolerance: crate::learn::BY_DESCENT,
+    ..Model::USUAL
 };
 
 /// As in libsvm.

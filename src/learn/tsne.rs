@@ -27,6 +27,8 @@ pub const MODEL: Model = Model {
     settings: &[&PERPLEXITY, &SEED],
     readout: &[&STEP],
     fit: boxed!(fit),
+    tolerance: crate::learn::BY_DESCENT,
+    ..Model::USUAL
 };
 
 const STEPS: usize = 75;

@@ -1,22 +1,32 @@
-//! Rows as a CSV file, and their packets as a capture.
+//! Everything that can be downloaded.
 
 use serde::{Deserialize, Serialize};
 
-use super::Scene;
 use super::grid::Rows;
+use super::{Scene, report};
 use crate::base::{Problem, Result, Unit};
 use crate::capture::CaptureWriter;
+use crate::experiment::Run;
+use crate::handover::saved::{Prose, Saved};
+use crate::handover::{archive, python};
+use crate::plot::{Figure, Size, Theme, svg};
 use crate::refuse;
+use crate::settings::{Choices, Panel};
 use crate::table::export::write_csv;
 
 /// A download is built in memory.
 const MAX_BYTES: u64 = 1_000_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Format {
     Csv(Rows),
     /// The selected rows' packets.
     Capture,
+    Svg(Vec<Panel>, Size, Theme),
+    Saved(Box<Prose>),
+    Report(Box<Prose>),
+    Package(Box<Prose>),
+    Python,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,9 +37,54 @@ pub struct Download {
     pub bytes: Vec<u8>,
 }
 
-pub(super) async fn answer(scene: &Scene<'_>, format: Format) -> Result<Download> {
+impl Download {
+    fn new(name: String, media_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name, media_type: media_type.into(), bytes: bytes.into() }
+    }
+}
+
+pub(super) async fn answer(scene: &Scene<'_>, format: &Format) -> Result<Download> {
     let selected = scene.selected.as_ref().map_or(&[][..], |selected| &selected.rows);
-    let Format::Csv(rows) = format else { return capture(scene, selected).await };
+    Ok(match format {
+        Format::Csv(rows) => csv(scene, *rows, selected).await?,
+        Format::Capture => capture(scene, selected).await?,
+        Format::Svg(panels, size, theme) => {
+            let mut figures = Vec::new();
+            for &panel in panels {
+                let figure = super::figure(scene, panel, *size).await?.trimmed();
+                figures.push(Figure { caption: report::on_paper(&figure.caption), ..figure });
+            }
+            let name = Vec::from_iter(panels.iter().map(|panel| panel.choice().key)).join("-");
+            Download::new(format!("{name}.svg"), "image/svg+xml", svg::file(&figures, *theme))
+        }
+        Format::Saved(prose) => saved(&scene.run, prose).await?,
+        Format::Report(prose) => Download::new(
+            "report.html".into(),
+            "text/html",
+            report::document(scene, prose).await?.0,
+        ),
+        Format::Package(prose) => Download::new(
+            "experiment.pcaplab.zip".into(),
+            "application/zip",
+            report::package(scene, prose).await?,
+        ),
+        Format::Python => Download::new(
+            "python.zip".into(),
+            "application/zip",
+            archive::zipped(&python::files(&scene.run).await?).await?,
+        ),
+    })
+}
+
+pub(super) async fn saved(run: &Run<'_>, prose: &Prose) -> Result<Download> {
+    Ok(Download::new(
+        "experiment.pcaplab.json".into(),
+        "application/json",
+        Saved::of(run, prose).await?.to_json(),
+    ))
+}
+
+async fn csv(scene: &Scene<'_>, rows: Rows, selected: &[u32]) -> Result<Download> {
     let (table, name) = match rows {
         Rows::All => (scene.run.table().await?, scene.nouns()),
         Rows::Selected => (scene.run.table().await?, format!("selected-{}", scene.nouns())),
@@ -47,7 +102,7 @@ pub(super) async fn answer(scene: &Scene<'_>, format: Format) -> Result<Download
     check_size(rows.len() as u64 * table.columns.iter().map(cell_bytes).sum::<u64>())?;
     let mut bytes = Vec::new();
     write_csv(&table, &rows, &mut bytes).await.map_err(|error| Problem(error.to_string()))?;
-    Ok(Download { name: format!("{name}.csv"), media_type: "text/csv".into(), bytes })
+    Ok(Download::new(format!("{name}.csv"), "text/csv", bytes))
 }
 
 fn check_size(bytes: u64) -> Result<()> {
@@ -81,7 +136,7 @@ async fn capture(scene: &Scene<'_>, rows: &[u32]) -> Result<Download> {
     )?;
     for (input, mut indices) in inputs.iter().zip(wanted).filter(|(_, indices)| !indices.is_empty())
     {
-        indices.sort_unstable();
+        indices.sort_unstable_by_key(|&index| (input.capture.packet(index).offset, index));
         let mut written = Ok(());
         let add = |index, frame: &[u8]| {
             written = written.clone().and_then(|()| writer.add(input.capture, index, frame))
@@ -90,9 +145,5 @@ async fn capture(scene: &Scene<'_>, rows: &[u32]) -> Result<Download> {
         written?;
     }
     let (ending, bytes) = writer.finish();
-    Ok(Download {
-        name: format!("selection.{ending}"),
-        media_type: "application/vnd.tcpdump.pcap".into(),
-        bytes,
-    })
+    Ok(Download::new(format!("selection.{ending}"), "application/vnd.tcpdump.pcap", bytes))
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Question};
 use crate::base::Result;
 use crate::experiment::FileId;
+use crate::handover::archive::Opened;
 
 /// One asker on the page. Its newest question replaces any that is not yet answered.
 pub type Slot = u32;
@@ -30,7 +31,23 @@ pub enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
-    Progress { id: FileId, bytes: u64 },
-    Loaded { id: FileId, outcome: Result<()> },
-    Answered { slot: Slot, serial: u32, answer: Result<Answer> },
+    Progress {
+        id: FileId,
+        bytes: u64,
+    },
+    Loaded {
+        id: FileId,
+        outcome: Result<()>,
+    },
+    /// The file was a saved experiment or a package, with these inputs in it.
+    Opened {
+        id: FileId,
+        opened: Box<Opened>,
+        inputs: Vec<(String, serde_bytes::ByteBuf)>,
+    },
+    Answered {
+        slot: Slot,
+        serial: u32,
+        answer: Result<Answer>,
+    },
 }

@@ -2,6 +2,7 @@
 
 pub mod columns;
 mod download;
+mod evidence;
 mod explore;
 pub mod grid;
 mod judge;
@@ -10,6 +11,7 @@ mod model;
 pub mod overview;
 pub mod packet;
 mod pen;
+pub mod report;
 mod scatter;
 pub mod scores;
 pub mod selection;
@@ -21,8 +23,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::Result;
 use crate::base::words::plural;
+use crate::experiment::audit::Audit;
 use crate::experiment::labels::Labelled;
 use crate::experiment::{Engine, Experiment, Run};
+use crate::handover::rerun;
+use crate::handover::saved::Saved;
 use crate::plot::{Figure, Size};
 use crate::refuse;
 use crate::settings::{Choices, Panel};
@@ -56,6 +61,31 @@ pub enum Query {
         place: u32,
     },
     Download(Format),
+    /// Whether every fix is tried, however slow the model is.
+    Audit {
+        is_thorough: bool,
+    },
+    ReportPart(usize),
+    /// Looks for a saved experiment's inputs among the experiment's files.
+    Search(Box<Saved>),
+    /// Compares the experiment's results with a package's.
+    Verdict(String),
+}
+
+impl Query {
+    /// Whether the selection changes its answer.
+    pub fn follows_selection(&self) -> bool {
+        use Query::*;
+        matches!(
+            self,
+            Sheet(_) | Trial | Selected | Figure(..) | Grid(_) | Packet { .. } | Download(_)
+        )
+    }
+
+    /// Whether it gives way to every other question.
+    pub fn is_background(&self) -> bool {
+        matches!(self, Self::Audit { is_thorough: false })
+    }
 }
 
 macro_rules! answers {
@@ -90,17 +120,31 @@ answers! {
     Grid(grid::Grid),
     Packet(packet::Dissection),
     Download(Download),
+    Audit(Audit),
+    Generated(report::Generated),
+    Search(rerun::Search),
+    Verdict(rerun::Verdict),
 }
 
 pub async fn answer(engine: &Engine, question: &Question) -> Result<Answer> {
     let run = engine.run(&question.experiment);
-    if question.query == Query::Overview {
-        return Ok(overview::answer(&run).await?.into());
+    // These are answered even if the settings give no rows.
+    match &question.query {
+        Query::Overview => return Ok(overview::answer(&run).await?.into()),
+        Query::Search(saved) => {
+            return Ok(rerun::search(saved, &engine.sources(&question.experiment.files))
+                .await?
+                .into());
+        }
+        Query::Download(Format::Saved(prose)) => {
+            return Ok(download::saved(&run, prose).await?.into());
+        }
+        _ => {}
     }
     let selected = selection::resolve(engine, &run, question.selection.as_ref()).await;
     let scene = Scene { labelled: run.labelled().await?, run, selected };
     Ok(match &question.query {
-        Query::Overview | Query::Selected => selection::describe(&scene)?.into(),
+        Query::Overview | Query::Search(_) | Query::Selected => selection::describe(&scene)?.into(),
         Query::Scores => scores::answer(&scene).await?.into(),
         Query::Columns => columns::answer(&scene).await?.into(),
         Query::Sheet(panel) => sheet(&scene, *panel).await?.into(),
@@ -108,7 +152,10 @@ pub async fn answer(engine: &Engine, question: &Question) -> Result<Answer> {
         Query::Figure(panel, size) => figure(&scene, *panel, *size).await?.into(),
         Query::Grid(window) => grid::answer(&scene, window).await?.into(),
         Query::Packet { row, place } => packet::answer(&scene, *row, *place).await?.into(),
-        Query::Download(format) => download::answer(&scene, *format).await?.into(),
+        Query::Download(format) => download::answer(&scene, format).await?.into(),
+        Query::Audit { is_thorough } => Audit::clone(&*scene.run.audit(*is_thorough).await?).into(),
+        Query::ReportPart(part) => report::part(&scene, *part).await?.into(),
+        Query::Verdict(results) => rerun::verdict(&scene.run, results).await?.into(),
     })
 }
 
@@ -157,10 +204,36 @@ async fn figure(scene: &Scene<'_>, panel: Panel, size: Size) -> Result<Figure> {
         Panel::LearningCurve => judge::sweeps::learning_curve(scene, size).await,
         Panel::CompareRoc => judge::compare::curves(scene, size).await,
         Panel::Predictions => judge::predictions::draw(scene, size).await,
+        Panel::BaseRate => evidence::deployment::by_base_rate(scene, size).await,
+        Panel::Finding => evidence::finding::chosen(scene, size).await,
+        Panel::Splits => evidence::studies::splits(scene, size).await,
+        Panel::Seeds => evidence::studies::seeds(scene, size).await,
+        Panel::Paired => evidence::studies::paired(scene, size).await,
+        Panel::Intervals => evidence::studies::intervals(scene, size).await,
+        Panel::Ablation => evidence::studies::ablation(scene, size).await,
+        Panel::Breakdown => evidence::studies::breakdown(scene, size).await,
+        Panel::Drift => evidence::change::drift(scene, size).await,
+        Panel::Moved => evidence::change::moved(scene, size).await,
+        Panel::Evasion => evidence::change::evasion(scene, size).await,
+        Panel::WhatIf => evidence::change::what_if(scene, size).await,
         _ => refuse!("{} is not a figure.", panel.choice().label),
     }?;
     pen::add_handles(scene, &mut figure);
     Ok(figure)
+}
+
+pub fn is_figure(panel: Panel) -> bool {
+    use Panel::*;
+    !is_sheet(panel)
+        && !matches!(
+            panel,
+            Files | Try | Predicted | Columns | Table | Scores | Confusion | Classes | Audit
+        )
+}
+
+pub fn is_sheet(panel: Panel) -> bool {
+    use Panel::*;
+    matches!(panel, Summary | Rules | Neighbours | Descriptions | Compare | Deployment | Errors)
 }
 
 async fn sheet(scene: &Scene<'_>, panel: Panel) -> Result<Sheet> {
@@ -170,6 +243,8 @@ async fn sheet(scene: &Scene<'_>, panel: Panel) -> Result<Sheet> {
         Panel::Neighbours => model::trial::neighbours(scene).await,
         Panel::Descriptions => model::descriptions::answer(scene).await,
         Panel::Compare => judge::compare::table(scene).await,
+        Panel::Deployment => evidence::deployment::day(scene).await,
+        Panel::Errors => evidence::studies::errors(scene).await,
         _ => refuse!("{} is not a small table.", panel.choice().label),
     }
 }

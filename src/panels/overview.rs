@@ -34,6 +34,8 @@ pub struct Overview {
     pub originals: Vec<(String, usize, u32)>,
     /// Features first.
     pub numeric_columns: Vec<String>,
+    /// Those of them that the model sees.
+    pub numeric_inputs: Vec<String>,
     pub text_columns: Vec<String>,
     /// The `words` in force.
     pub words: String,
@@ -158,6 +160,13 @@ async fn add_later_stages(run: &Run<'_>, overview: &mut Overview) -> Result<()> 
     let Ok(job) = run.job().await else { return Ok(()) };
     (overview.model, overview.task) = (job.model.key.into(), Some(job.task));
     overview.target = job.target.map(|column| column.name).unwrap_or_default();
+    let usage = run.usage().await?;
+    overview.numeric_inputs = usage
+        .used()
+        .filter(|own| own.is_numeric())
+        .take(MOST_NAMES)
+        .map(|own| own.name.clone())
+        .collect();
     let names = |axes: Axes| (axes.x.name, axes.y.map(|column| column.name).unwrap_or_default());
     // Naming a projection's axis must not wait for the projection.
     let mut plain = run.settings.clone();

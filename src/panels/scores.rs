@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Scene;
-use crate::base::words::{count, percent, thousands};
+use crate::base::words::{count, decimal, decimals, percent, thousands};
 use crate::base::{Result, Unit};
 use crate::evaluate::Classification;
 use crate::evaluate::split::Part;
@@ -50,21 +50,6 @@ pub struct Fact {
 
 fn fact(name: &str, value: impl ToString, help: &str) -> Fact {
     Fact { name: name.into(), value: value.to_string(), help: help.into() }
-}
-
-/// Formats scores that stand side by side alike: with two decimals, or four if one of `scores`
-/// is so near to 1 that two would hide its mistakes.
-pub fn decimals(scores: impl IntoIterator<Item = f64>) -> impl Fn(f64) -> String + Copy {
-    let digits = if scores.into_iter().any(|score| (0.985..1.0).contains(&score)) { 4 } else { 2 };
-    move |score| match score {
-        _ if score.is_nan() => "–".into(),
-        _ if score.abs() >= 1000.0 => Unit::Plain.format(score),
-        _ => format!("{score:.digits$}"),
-    }
-}
-
-pub fn decimal(score: f64) -> String {
-    decimals([score])(score)
 }
 
 pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
@@ -178,10 +163,10 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
 
 /// What would make the scores mislead.
 async fn caveat(scene: &Scene<'_>, scores: &Scores) -> Result<Option<String>> {
-    Ok(match (scores, scene.run.decision().await?) {
+    Ok(match (scores, scene.run.decision(&scene.run.fit().await?).await?) {
         (Scores::Classes(_), Some((class, threshold))) => Some(format!(
-            "These scores answer {} from a probability of {threshold}, which the picture does not. Clear the threshold under Evaluate, ROC.",
-            scene.labelled.class_name(class)
+            "These scores answer {} from a probability of {}, which the picture does not. The threshold is under Evaluate, Operating point.",
+            scene.labelled.class_name(class), Unit::Plain.format(threshold)
         )),
         (Scores::Classes(parts), None) => lopsided(parts, &scene.labelled.classes),
         (Scores::Clusters(scores), _) if scores.noise * 2 > scores.rows => Some("Most rows are noise, which the silhouette leaves out. Widen the radius.".into()),

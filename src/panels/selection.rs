@@ -109,8 +109,9 @@ async fn rows_of(run: &Run<'_>, target: &Target) -> Result<(Vec<u32>, String, Op
             )
         }
         Target::Cell { actual, predicted } => {
-            let decision = run.decision().await?;
-            let predictions = run.predictions(&run.fit().await?, run.live_part().await?).await?;
+            let fit = run.fit().await?;
+            let decision = run.decision(&fit).await?;
+            let predictions = run.predictions(&fit, run.live_part().await?).await?;
             let rows = predictions
                 .classes(decision)
                 .filter(|&(row, class)| class_of(row) == actual && class == predicted);
@@ -165,6 +166,16 @@ async fn rows_of(run: &Run<'_>, target: &Target) -> Result<(Vec<u32>, String, Op
             (
                 all_where(&is_active),
                 format!("active from {} to {}", clock.unit.format(from), clock.unit.format(to)),
+            )
+        }
+        Target::Errors(place) => {
+            let groups = run.grouped_answers().await?;
+            let Some((name, marked)) = groups.get(place as usize) else {
+                refuse!("There is no such group.")
+            };
+            (
+                marked.errors().iter().map(|error| error.row).collect(),
+                format!("that the model gets wrong, in {name}"),
             )
         }
         Target::Set(_) | Target::Nothing => refuse!("That selects nothing."),

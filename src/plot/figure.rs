@@ -141,6 +141,22 @@ impl Figure {
         );
     }
 
+    /// Without the room below that a short list has left empty.
+    pub fn trimmed(mut self) -> Self {
+        let lowest = |mark: &Mark| match mark {
+            Mark::Line { points, .. } | Mark::Polygon { points, .. } => {
+                points.iter().map(|at| at.1).fold(0.0, f32::max)
+            }
+            Mark::Rectangle { area, .. } => area.bottom,
+            Mark::Text(text) => text.at.1 + text.size,
+        };
+        let layers = self.rasters.iter().map(|raster| raster.area.bottom);
+        let used =
+            self.marks.iter().chain(&self.overlay).map(lowest).chain(layers).fold(0.0, f32::max);
+        self.size.height = self.size.height.min(used.ceil() + 4.0);
+        self
+    }
+
     /// For a figure that has its summary already.
     pub fn titled(self, title: impl Into<String>, caption: impl Into<String>) -> Self {
         Self { title: title.into(), caption: caption.into(), ..self }

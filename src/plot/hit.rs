@@ -40,6 +40,8 @@ pub enum Target {
     Period(f64, f64),
     /// The rows whose anomaly score lies between two values.
     Scored(f64, f64),
+    /// The errors in one group of the scores by group, by its place.
+    Errors(u32),
     /// Not a selection: changes these settings.
     Set(Vec<(String, String)>),
     /// Only a tip.

@@ -85,7 +85,7 @@ pub fn draw(size: Size, x: Axis, y: Axis, lines: &[Line], target: impl Fn(f64) -
         chart.figure.add_hit(
             area,
             target(at),
-            format!("{}: {}{readings}", frame.x.name, frame.x.unit.format(at)),
+            format!("{}: {}{readings}", frame.x.name, frame.x.format(at)),
         );
     }
     let ends = lines.iter().filter_map(|line| {

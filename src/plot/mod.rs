@@ -10,9 +10,12 @@ pub mod heatmap;
 mod hit;
 pub mod lines;
 mod marks;
+mod numbers;
 mod paint;
 mod pixels;
 pub mod regions;
+pub mod spans;
+pub mod svg;
 mod theme;
 pub mod tree;
 

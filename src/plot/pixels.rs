@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Area, Ink, Point, PointStyle, Raster, Series, Theme, Xy};
+use super::{Area, Ink, Paint, Point, PointStyle, Raster, Series, Theme, Xy};
 
 /// RGBA, row by row, not premultiplied.
 pub struct Image {
@@ -23,7 +23,7 @@ impl Raster {
 }
 
 /// Smaller markers for more points.
-fn radius(points: usize) -> f32 {
+pub(super) fn radius(points: usize) -> f32 {
     match points {
         ..=150 => 4.4,
         151..=1200 => 3.4,
@@ -77,7 +77,39 @@ fn over(top: [u8; 4], below: [u8; 4]) -> [u8; 4] {
     [mix(0), mix(1), mix(2), ((own + through) / 255) as u8]
 }
 
-/// The pixels of one marker that are not clear: a rim, and a body inside it.
+/// How a marker is drawn: a rim, and a body inside it.
+pub(super) struct Look {
+    pub radius: f32,
+    pub rim_width: f32,
+    pub rim: Paint,
+    pub body: Paint,
+    pub body_inset: f32,
+    pub strength: f32,
+}
+
+impl Look {
+    pub fn new(series: Series, style: PointStyle, radius: f32) -> Self {
+        let own = Ink::Series(series);
+        let (radius, rim_width) = if style.is_selected || style.is_ringed {
+            (radius * 1.15, radius * 0.3)
+        } else {
+            (radius, radius * 0.2)
+        };
+        let (rim, body, body_inset) = match style {
+            PointStyle { is_selected: true, .. } | PointStyle { is_ringed: true, .. } => {
+                (Ink::Text.at(1.0), own.at(1.0), 0.0)
+            }
+            PointStyle { is_hollow: true, .. } => {
+                (own.at(1.0), Ink::Surface.at(1.0), radius * 0.25)
+            }
+            _ => (Ink::Surface.at(0.75), own.at(0.92), 0.0),
+        };
+        let strength = if style.is_faded { 0.16 } else { 1.0 - 0.23 * f32::from(style.doubt) };
+        Self { radius, rim_width, rim, body, body_inset, strength }
+    }
+}
+
+/// The pixels of one marker that are not clear.
 fn sprite(
     series: Series,
     style: PointStyle,
@@ -85,27 +117,15 @@ fn sprite(
     side: usize,
     theme: Theme,
 ) -> Vec<(usize, usize, [u8; 4])> {
-    let own = Ink::Series(series);
-    let (radius, rim_width) = if style.is_selected || style.is_ringed {
-        (radius * 1.15, radius * 0.3)
-    } else {
-        (radius, radius * 0.2)
-    };
-    let (rim, body, body_inset) = match style {
-        PointStyle { is_selected: true, .. } | PointStyle { is_ringed: true, .. } => {
-            (Ink::Text.at(1.0), own.at(1.0), 0.0)
-        }
-        PointStyle { is_hollow: true, .. } => (own.at(1.0), Ink::Surface.at(1.0), radius * 0.25),
-        _ => (Ink::Surface.at(0.75), own.at(0.92), 0.0),
-    };
+    let Look { radius, rim_width, rim, body, body_inset, strength } =
+        Look::new(series, style, radius);
     let outline: Vec<Xy> =
         series.outline().into_iter().map(|(x, y)| (x * radius, y * radius)).collect();
-    let strength = if style.is_faded { 0.16 } else { 1.0 - 0.23 * f32::from(style.doubt) };
     let pixel = |index: usize| {
         let (column, row) = (index % side, index / side);
         let centred = |place: usize| place as f32 + 0.5 - side as f32 / 2.0;
         let distance = signed_distance((centred(column), centred(row)), &outline);
-        let layer = |paint: super::Paint, edge: f32| {
+        let layer = |paint: Paint, edge: f32| {
             let [red, green, blue] = paint.ink.rgb(theme);
             [
                 red,

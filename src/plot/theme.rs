@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Xy;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Theme {
     Light,
     Dark,

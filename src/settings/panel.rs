@@ -57,5 +57,20 @@ crate::choices! {
         CompareRoc = "compare_roc", "ROC of pinned runs";
         Predictions = "predictions", "Predictions over time";
         Predicted = "predicted", "Table of predictions";
+        Deployment = "deployment", "A day at work";
+        BaseRate = "base_rate", "Precision by base rate";
+        Audit = "audit", "Findings";
+        Finding = "finding", "A finding's evidence";
+        Splits = "splits", "Other splits";
+        Seeds = "seeds", "Over seeds";
+        Paired = "paired", "Against a pinned run";
+        Intervals = "intervals", "Intervals";
+        Ablation = "ablation", "Ablation";
+        Breakdown = "breakdown", "Scores by group";
+        Errors = "errors", "Errors";
+        Drift = "drift", "Drift";
+        Moved = "moved", "Features that moved";
+        Evasion = "evasion", "Evasion";
+        WhatIf = "what_if", "What if";
     }
 }

@@ -1,5 +1,6 @@
 //! Files to captures and tables: finds out what a file is, unzips it and streams it to its reader.
 
+mod fingerprint;
 mod foreign;
 mod frames;
 mod gzip;
@@ -7,6 +8,7 @@ pub mod samples;
 pub mod toys;
 mod wireshark;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use futures_lite::stream::{self, BoxedLocal, StreamExt};
@@ -16,6 +18,7 @@ use crate::capture::{Capture, CaptureReader};
 use crate::refuse;
 use crate::settings::Settings;
 use crate::table::import::{self, Imported, MAX_TEXT_BYTES};
+pub use fingerprint::Fingerprint;
 use gzip::Contents;
 
 /// Enough of a file's start to tell its format.
@@ -45,6 +48,7 @@ pub struct Source {
     pub notices: Vec<Notice>,
     file: Rc<dyn File>,
     is_gzipped: bool,
+    fingerprint: OnceCell<Fingerprint>,
 }
 
 pub enum Content {
@@ -64,6 +68,11 @@ impl Source {
         Ok(Self { class: self.class.clone(), ..source })
     }
 
+    /// The same file, read again under another name.
+    pub async fn renamed(&self, name: &str) -> Result<Self> {
+        Self::read(name, self.file.clone(), |_| {}).await
+    }
+
     async fn read_with(
         name: &str,
         file: Rc<dyn File>,
@@ -81,7 +90,15 @@ impl Source {
         notices.extend(contents.trouble().map(Notice::warning));
         notices.iter_mut().for_each(|notice| notice.text = named(&notice.text));
         let (class, is_gzipped) = (stem(name).into(), contents.is_gzipped());
-        Ok(Self { name: name.into(), class, content, notices, file, is_gzipped })
+        Ok(Self {
+            name: name.into(),
+            class,
+            content,
+            notices,
+            file,
+            is_gzipped,
+            fingerprint: OnceCell::new(),
+        })
     }
 
     /// A table that was made here, and has no file.
@@ -94,6 +111,20 @@ impl Source {
             notices: Vec::new(),
             file: Rc::new(Vec::new()),
             is_gzipped: false,
+            fingerprint: OnceCell::new(),
+        }
+    }
+
+    /// The same file with other packets in place of its own.
+    pub fn with_capture(&self, capture: Capture) -> Self {
+        Self {
+            name: self.name.clone(),
+            class: self.class.clone(),
+            content: Content::Capture(Box::new(capture)),
+            notices: self.notices.clone(),
+            file: self.file.clone(),
+            is_gzipped: self.is_gzipped,
+            fingerprint: self.fingerprint.clone(),
         }
     }
 

@@ -36,7 +36,7 @@ pub async fn write_csv(table: &Table, rows: &[u32], out: impl Write) -> io::Resu
 }
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
-fn defused(text: &str) -> String {
+pub fn defused(text: &str) -> String {
     let is_formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula && text.parse::<f64>().is_err() { format!("'{text}") } else { text.into() }

@@ -48,6 +48,11 @@ impl Table {
         self.position(name).map(|position| &self.columns[position])
     }
 
+    /// The column that holds a row's size, under any of its usual names.
+    pub fn bytes_column(&self) -> Option<&Column> {
+        ["bytes", "num_bytes", "length"].iter().find_map(|name| self.find(name))
+    }
+
     pub fn column(&self, name: &str) -> Result<&Column> {
         self.find(name)
             .ok_or_else(|| Problem(format!("There is no column \"{}\".", shorten(name, 60))))

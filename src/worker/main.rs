@@ -9,6 +9,7 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use js_sys::{Array, Uint8Array};
 use pcaplab::experiment::{Engine, FileId};
+use pcaplab::handover::archive;
 use pcaplab::panels::messages::{Reply, Request, Slot};
 use pcaplab::panels::{self, Question};
 use pcaplab::source::Source;
@@ -79,7 +80,7 @@ impl Worker {
 
     async fn read_files(self: Rc<Self>) {
         loop {
-            let (id, Load { name, class, blob }) = self.loads.take().await;
+            let (id, Load { name, class, blob }) = self.loads.take(|_| true).await;
             let last_report_ms = std::cell::Cell::new(now_ms());
             let progress = |bytes| {
                 if now_ms() - last_report_ms.get() > PROGRESS_EVERY_MS {
@@ -87,21 +88,39 @@ impl Worker {
                     send(&Reply::Progress { id, bytes });
                 }
             };
-            let read = Source::read(&name, Rc::new(BlobFile(blob)), progress);
+            let read = async {
+                let file = Rc::new(BlobFile(blob));
+                if let Some((opened, inputs)) = archive::open(&name, &*file).await? {
+                    let inputs =
+                        inputs.into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
+                    return Ok(Reply::Opened { id, opened: Box::new(opened), inputs });
+                }
+                let source = Source::read(&name, file, progress).await?;
+                self.engine.add(id, source.with_class(class.as_deref()));
+                Ok(Reply::Loaded { id, outcome: Ok(()) })
+            };
             if let Some(outcome) = until(|| self.loads.is_superseded(), read).await {
-                let add = |source: Source| self.engine.add(id, source.with_class(class.as_deref()));
-                send(&Reply::Loaded { id, outcome: outcome.map(add) });
+                send(
+                    &outcome.unwrap_or_else(|problem| Reply::Loaded { id, outcome: Err(problem) }),
+                );
             }
         }
     }
 
     async fn answer_questions(self: Rc<Self>) {
         loop {
-            let (slot, (serial, question)) = self.questions.take().await;
+            let is_urgent = |(_, question): &(u32, Box<Question>)| !question.query.is_background();
+            let (slot, (serial, question)) = self.questions.take(is_urgent).await;
             let deadline_ms = now_ms() + GRACE_MS;
-            let is_stale = || self.questions.is_superseded() && now_ms() > deadline_ms;
+            let is_stale = || match question.query.is_background() {
+                true => self.questions.is_superseded() || self.questions.has_waiting(is_urgent),
+                false => self.questions.is_superseded() && now_ms() > deadline_ms,
+            };
             if let Some(answer) = until(is_stale, panels::answer(&self.engine, &question)).await {
                 send(&Reply::Answered { slot, serial, answer });
+            } else if !self.questions.is_superseded() {
+                // It only gave way. Its finished stages are in the cache.
+                self.questions.put(slot, (serial, question));
             }
         }
     }

@@ -39,12 +39,19 @@ impl<K: Copy + PartialEq, T> Queue<K, T> {
         self.in_hand.get().is_none()
     }
 
-    pub async fn take(&self) -> (K, T) {
+    pub fn has_waiting(&self, test: impl Fn(&T) -> bool) -> bool {
+        self.waiting.borrow().iter().any(|(_, job)| test(job))
+    }
+
+    /// The first job that is urgent, or else the first.
+    pub async fn take(&self, is_urgent: impl Fn(&T) -> bool) -> (K, T) {
         // Messages that came during the last job may have replaced the next.
         next_task().await;
         let (key, job) = std::future::poll_fn(|context| {
             self.taker.set(Some(context.waker().clone()));
-            self.waiting.borrow_mut().pop_front().map_or(Poll::Pending, Poll::Ready)
+            let mut waiting = self.waiting.borrow_mut();
+            let place = waiting.iter().position(|(_, job)| is_urgent(job));
+            waiting.remove(place.unwrap_or(0)).map_or(Poll::Pending, Poll::Ready)
         })
         .await;
         self.in_hand.set(Some(key));

@@ -36,9 +36,7 @@ impl Lab {
         let mut lab = Self::default();
         for file in pcaplab::source::samples::APPS.files() {
             lab.add(
-                open(&project("public/samples").join(file.path))
-                    .unwrap()
-                    .with_class(Some(file.class)),
+                open(&project("public/samples").join(file.path)).unwrap().with_class(file.class),
             );
         }
         lab

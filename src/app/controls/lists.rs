@@ -6,6 +6,7 @@ use pcaplab::experiment::data::DERIVE;
 use pcaplab::experiment::labels::{
     CLASS_FROM, CLASS_ROWS, CLASS_TO, REST, RULE_CLASS, RULE_FILTER,
 };
+use pcaplab::experiment::widget::FILE;
 use pcaplab::plot::Series;
 use pcaplab::settings::Setting;
 
@@ -59,6 +60,17 @@ pub fn NewColumns() -> impl IntoView {
         <fieldset class="control" data-help=DERIVE.help>
             <legend>"New columns"</legend>
             <For each=move || indices.get() key=|index| *index let:index><Item setting=&DERIVE index /></For>
+        </fieldset>
+    }
+}
+
+#[component]
+pub fn SiteFiles() -> impl IntoView {
+    let indices = indices(State::get(), &[&FILE]);
+    view! {
+        <fieldset class="control" data-help=FILE.help>
+            <legend>"Load from this site"</legend>
+            <For each=move || indices.get() key=|index| *index let:index><Item setting=&FILE index /></For>
         </fieldset>
     }
 }

@@ -2,13 +2,13 @@
 
 pub mod lists;
 mod number;
-pub mod stepper;
+pub mod pickers;
+mod stepper;
 
 use leptos::prelude::*;
 use pcaplab::experiment::scores::Scores;
 use pcaplab::learn::hierarchical::DISTANCE_THRESHOLD;
 use pcaplab::learn::kmeans::N_CLUSTERS;
-use pcaplab::panels::overview::Overview;
 use pcaplab::settings::{Choice, Kind, Setting};
 
 use crate::answers::{content, scorecard};
@@ -45,8 +45,25 @@ pub fn Controls(
     }
 }
 
+/// Those of some settings that are wanted.
+pub fn wanted(
+    settings: impl IntoIterator<Item = (&'static Setting, bool)>,
+) -> Vec<&'static Setting> {
+    settings.into_iter().filter(|(_, is_wanted)| *is_wanted).map(|(setting, _)| setting).collect()
+}
+
 pub fn control(setting: &'static Setting) -> AnyView {
-    let value = State::get().value(setting);
+    let state = State::get();
+    state.controls.write().push(setting);
+    on_cleanup(move || {
+        state.controls.try_update(|all| {
+            all.iter().position(|own| own.key == setting.key).map(|place| all.remove(place))
+        });
+    });
+    if let Some(picker) = pickers::picker(setting) {
+        return picker;
+    }
+    let value = state.value(setting);
     match setting.kind {
         Kind::Number(range) if setting.key == N_CLUSTERS.key => {
             view! { <number::Number setting range value=cluster_count(value) /> }.into_any()
@@ -84,17 +101,6 @@ pub fn options(choices: &[Choice]) -> Vec<(String, String)> {
     choices.iter().map(|choice| (choice.key.into(), choice.label.into())).collect()
 }
 
-/// The numeric columns, and the projections' axes.
-pub fn axis_options(overview: &Overview) -> Vec<(String, String)> {
-    let projected = ["pc1", "pc2", "pc3", "code1", "code2", "tsne1", "tsne2"].map(String::from);
-    plain_options(&[&overview.numeric_columns[..], &projected].concat())
-}
-
-/// Options that are shown as they are stored.
-pub fn plain_options(names: &[String]) -> Vec<(String, String)> {
-    names.iter().map(|name| (name.clone(), name.clone())).collect()
-}
-
 #[component]
 pub fn Select(
     setting: &'static Setting,
@@ -108,8 +114,8 @@ pub fn Select(
     let state = State::get();
     view! {
         <div class="control" data-help=setting.help>
-            <label for=setting.key>{setting.label}</label>
-            <select id=setting.key on:change:target=move |event| state.set(setting.key, &event.target().value())>
+            <label for=state.id(setting)>{setting.label}</label>
+            <select id=state.id(setting) on:change:target=move |event| state.set(setting.key, &event.target().value())>
                 <Options options value />
             </select>
         </div>
@@ -132,7 +138,7 @@ fn Segments(setting: &'static Setting, choices: &'static [Choice]) -> impl IntoV
     let segment = move |choice: &'static Choice| {
         view! {
             <label>
-                <input class="unseen" type="radio" name=setting.key prop:checked=move || value.get() == choice.key on:change=move |_| state.set(setting.key, choice.key) />
+                <input class="unseen" type="radio" name=state.id(setting) prop:checked=move || value.get() == choice.key on:change=move |_| state.set(setting.key, choice.key) />
                 {choice.label}
             </label>
         }
@@ -164,8 +170,8 @@ fn TextField(setting: &'static Setting) -> impl IntoView {
     let state = State::get();
     view! {
         <div class="control" data-help=setting.help>
-            <label for=setting.key>{setting.label}</label>
-            <input id=setting.key type="text" spellcheck="false" autocomplete="off" placeholder=setting.example
+            <label for=state.id(setting)>{setting.label}</label>
+            <input id=state.id(setting) type="text" spellcheck="false" autocomplete="off" placeholder=setting.example
                 prop:value=state.value(setting) on:change:target=move |event| state.set(setting.key, &event.target().value()) />
         </div>
     }

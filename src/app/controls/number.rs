@@ -26,9 +26,9 @@ pub fn Number(
     };
     view! {
         <div class="control number" data-help=setting.help>
-            <label for=setting.key>{setting.label}</label>
+            <label for=state.id(setting)>{setting.label}</label>
             <span class="value">
-                <input id=setting.key type="text" inputmode="decimal" autocomplete="off" placeholder=range.unset prop:value=typed
+                <input id=state.id(setting) type="text" inputmode="decimal" autocomplete="off" placeholder=range.unset prop:value=typed
                     on:change:target=move |event| state.set(setting.key, &event.target().value()) />
                 {move || (value.get() != UNSET).then_some(unit)}
             </span>

@@ -22,8 +22,14 @@ pub fn Stepper(plays_at_once: bool) -> impl IntoView {
             &if step >= last.get_untracked() { UNSET.into() } else { step.to_string() },
         )
     };
-    let is_playing =
-        RwSignal::new(plays_at_once && !state.settings.read_untracked().is_set(setting));
+    let is_calm = window()
+        .match_media("(prefers-reduced-motion: reduce)")
+        .ok()
+        .flatten()
+        .is_some_and(|query| query.matches());
+    let is_playing = RwSignal::new(
+        plays_at_once && !is_calm && !state.settings.read_untracked().is_set(setting),
+    );
     if is_playing.get_untracked() {
         state.set(setting.key, "0");
     }
@@ -33,7 +39,7 @@ pub fn Stepper(plays_at_once: bool) -> impl IntoView {
             step if step >= last.get_untracked() => is_playing.set(false),
             step => go(step + 1),
         };
-        is_playing.get().then(|| {
+        (is_playing.get() && !state.is_paused.get()).then(|| {
             Interval::new((PLAY_MS / last.get_untracked().max(1)).clamp(60, 600) as u32, advance)
         })
     });
@@ -50,9 +56,9 @@ pub fn Stepper(plays_at_once: bool) -> impl IntoView {
     };
     view! {
         <div class="control number" data-help=setting.help>
-            <label for=setting.key>{setting.label}</label>
+            <label for=state.id(setting)>{setting.label}</label>
             <span class="value">{place}</span>
-            <input id=setting.key type="range" min="0" max=last prop:value=move || { last.track(); step.get() }
+            <input id=state.id(setting) type="range" min="0" max=last prop:value=move || { last.track(); step.get() }
                 on:input:target=move |event| go(event.target().value().parse().unwrap_or(0)) />
             <div class="steps">
                 <button aria-label="Previous step" on:click=move |_| go(step.get().saturating_sub(1))>"‹ Back"</button>

@@ -7,13 +7,13 @@ use pcaplab::experiment::inputs::{LOG, VOCABULARY, WORDS};
 use pcaplab::experiment::labels::timeline::{CLOCK_OFFSET, EVENT_SECONDS, MEANING};
 use pcaplab::experiment::labels::{BANDS, LABEL, MISSING, PER_CLASS, SAMPLE_SEED, UNIQUE};
 use pcaplab::experiment::view::{AMOUNT, BAND, PERIOD, SERIES_STEP, SHOW};
-use pcaplab::features::{FEATURES, FILTER, Family, ROWS, RowKind, SERVER};
+use pcaplab::features::{FEATURES, FILTER, Family, ROWS, SERVER};
 use pcaplab::settings::{Choices, Panel, Setting};
 use pcaplab::table::import;
 
 use crate::answers::fact;
 use crate::controls::lists::{NewColumns, Rules};
-use crate::controls::{Checklist, Controls, Select, axis_options, control, options, plain_options};
+use crate::controls::{Checklist, Controls, control};
 use crate::panels::views::{keys, shown_panels, shows};
 use crate::state::State;
 
@@ -38,7 +38,7 @@ pub fn DataControls() -> impl IntoView {
         settings
     });
     view! {
-        <Select setting=&LABEL value=label options=fact(|overview| overview.labels.clone()) />
+        {control(&LABEL)}
         <Show when=move || label.get() == "rules"><Rules /></Show>
                 <Controls settings />
     }
@@ -57,11 +57,6 @@ fn Filters() -> impl IntoView {
 pub fn FeatureControls() -> impl IntoView {
     let state = State::get();
     let kind = fact(|overview| overview.row_kind);
-    let families = Signal::derive(move || {
-        let suited =
-            Family::ALL.iter().filter(|family| kind.get().is_some_and(|kind| family.suits(kind)));
-        suited.map(|family| family.choice()).collect::<Vec<_>>()
-    });
     let word_source = fact(|overview| overview.words.clone());
     let settings = Signal::derive(move || {
         let current = state.settings.read();
@@ -79,17 +74,14 @@ pub fn FeatureControls() -> impl IntoView {
         settings.extend((word_source.get() != "none").then_some(&VOCABULARY));
         settings
     });
-    let texts = fact(|overview| {
-        [vec![("none".into(), "Nothing".into())], plain_options(&overview.text_columns)].concat()
-    });
     let has_prose = fact(|overview| overview.has_prose);
     view! {
         <Show when=move || kind.get().is_some()>
-            <Select setting=&ROWS options=options(&RowKind::CHOICES[1..]) value=Signal::derive(move || kind.get().map_or("", |kind| kind.choice().key).to_string()) />
+            {control(&ROWS)}
         </Show>
         <Filters />
-        <Show when=move || kind.get().is_some()><Checklist setting=&FEATURES choices=families /></Show>
-        <Show when=move || has_prose.get() || word_source.get() != "none"><Select setting=&WORDS value=word_source options=texts /></Show>
+        <Show when=move || kind.get().is_some()>{control(&FEATURES)}</Show>
+        <Show when=move || has_prose.get() || word_source.get() != "none">{control(&WORDS)}</Show>
         <Controls settings more=vec![&WHERE]><NewColumns /></Controls>
     }
 }
@@ -110,15 +102,11 @@ pub fn ExploreControls() -> impl IntoView {
             .map(Choices::choice)
             .collect::<Vec<_>>()
     });
-    let (shown, shows, columns) = (shown_panels(), shows(), fact(axis_options));
-    let (x, y) = (
-        fact(|overview| overview.free_axes.0.clone()),
-        fact(|overview| overview.free_axes.1.clone()),
-    );
+    let (shown, shows) = (shown_panels(), shows());
     view! {
         <Checklist setting=&SHOW choices usual=Signal::derive(move || keys(&shown.read())) />
-        <Show when=move || shows(&[Scatter, Histogram, Cdf, Summary, Series])><Select setting=&X value=x options=columns /></Show>
-        <Show when=move || shows(&[Scatter])><Select setting=&Y value=y options=columns /></Show>
+        <Show when=move || shows(&[Scatter, Histogram, Cdf, Summary, Series])>{control(&X)}</Show>
+        <Show when=move || shows(&[Scatter])>{control(&Y)}</Show>
         <Show when=move || has_packets.get() && shows(&[Timeline, Protocols, Talkers])>{control(&AMOUNT)}</Show>
         <Show when=move || shows(&[Series])>{[&SERIES_STEP, &PERIOD, &BAND].map(control)}</Show>
         {control(&LOG)}

@@ -2,66 +2,60 @@
 
 use leptos::prelude::*;
 use pcaplab::base::words::count;
+use pcaplab::evaluate::deployment::{Aim, BASE_RATE, OPERATE, PER_DAY};
 use pcaplab::evaluate::split::{self, FOLD, FOLDS};
 use pcaplab::experiment::anomalies::CUTOFF;
 use pcaplab::experiment::labels::PREDICT_FILE;
+use pcaplab::experiment::operating::{FPR, RECALL};
 use pcaplab::experiment::scores::{POSITIVE, TEST, THRESHOLD};
 use pcaplab::experiment::variants::{self, PIN, SWEEP, SWEEP_2};
 use pcaplab::experiment::view::SHARES;
-use pcaplab::learn::{Model, Task};
+use pcaplab::learn::{MODEL, Task};
 use pcaplab::settings::Panel;
 
-use super::model::{ModelSelect, model_key};
-use crate::address::session_storage;
 use crate::answers::{content, fact, scorecard};
-use crate::controls::{Controls, Select, control, plain_options};
+use crate::controls::pickers::model_key;
+use crate::controls::{Controls, wanted};
 use crate::panels::views::shows;
 use crate::state::State;
 
 #[component]
 pub fn EvaluateControls() -> impl IntoView {
     let state = State::get();
-    let (key, task, shows) = (model_key(state), fact(|overview| overview.task), shows());
-    let (positive, classes) = (
-        fact(|overview| overview.positive.clone()),
-        fact(|overview| plain_options(&overview.classes)),
-    );
-    let files = fact(|overview| {
-        let names = Vec::from_iter(overview.files.iter().map(|file| file.name.clone()));
-        [vec![(String::new(), "The validation rows".into())], plain_options(&names)].concat()
-    });
-    let sweepable = Signal::derive(move || {
-        let settings = Model::find(&key.read()).map(variants::sweepable).unwrap_or_default();
-        Vec::from_iter(
-            settings.iter().map(|setting| (setting.key.to_string(), setting.label.to_string())),
-        )
-    });
-    let swept = move |place: usize| {
-        Signal::derive(move || {
-            let swept = Model::find(&key.read())
-                .map(|model| variants::swept(model, &state.settings.read()));
-            swept.and_then(|swept| Some(swept.get(place)?.key.to_string())).unwrap_or_default()
-        })
-    };
+    let (task, shows) = (fact(|overview| overview.task), shows());
     let of_split = Vec::from_iter(
         split::SETTINGS
             .iter()
             .copied()
             .filter(|setting| ![FOLD.key, FOLDS.key].contains(&setting.key)),
     );
-    let classifies = move || task.get() == Some(Task::Classification);
+    let settings = Signal::derive(move || {
+        let (classifies, aim) = (
+            task.get() == Some(Task::Classification),
+            state.settings.read().choice::<Aim>(&OPERATE),
+        );
+        let has_curves = shows(&[Panel::Roc, Panel::PrecisionRecall, Panel::CompareRoc]);
+        let (is_operating, is_by_hand) =
+            (shows(&[Panel::Deployment, Panel::BaseRate]), aim == Aim::None);
+        wanted([
+            (&MODEL, true),
+            (&SHARES, classifies && shows(&[Panel::Confusion])),
+            (&POSITIVE, classifies && has_curves),
+            (&OPERATE, is_operating || !is_by_hand),
+            (aim.amount().unwrap_or(&THRESHOLD), !is_by_hand || classifies && has_curves),
+            (&CUTOFF, is_by_hand && task.get() == Some(Task::Anomaly)),
+            (&BASE_RATE, is_operating),
+            (&PER_DAY, is_operating),
+            (&RECALL, is_operating),
+            (&FPR, is_operating),
+            (&FOLDS, shows(&[Panel::Folds])),
+            (&SWEEP, shows(&[Panel::Sweep, Panel::Search])),
+            (&SWEEP_2, shows(&[Panel::Search])),
+            (&PREDICT_FILE, shows(&[Panel::Predictions, Panel::Predicted])),
+        ])
+    });
     view! {
-        <ModelSelect value=key />
-        <Show when=move || task.get() == Some(Task::Anomaly)>{control(&CUTOFF)}</Show>
-        <Show when=move || classifies() && shows(&[Panel::Confusion])>{control(&SHARES)}</Show>
-        <Show when=move || classifies() && shows(&[Panel::Roc, Panel::PrecisionRecall, Panel::CompareRoc])>
-            <Select setting=&POSITIVE value=positive options=classes />
-            {control(&THRESHOLD)}
-        </Show>
-        <Show when=move || shows(&[Panel::Folds])>{control(&FOLDS)}</Show>
-        <Show when=move || shows(&[Panel::Sweep, Panel::Search])><Select setting=&SWEEP value=swept(0) options=sweepable /></Show>
-        <Show when=move || shows(&[Panel::Search])><Select setting=&SWEEP_2 value=swept(1) options=sweepable /></Show>
-        <Show when=move || shows(&[Panel::Predictions, Panel::Predicted])><Select setting=&PREDICT_FILE value=state.value(&PREDICT_FILE) options=files /></Show>
+        <Controls settings />
         <Show when=move || !matches!(task.get(), Some(Task::Clustering | Task::Embedding))><hr /><Controls settings=of_split.clone() /></Show>
     }
 }
@@ -69,7 +63,7 @@ pub fn EvaluateControls() -> impl IntoView {
 #[component]
 pub fn PinButton() -> impl IntoView {
     let state = State::get();
-    let (key, task) = (model_key(state), fact(|overview| overview.task));
+    let (key, task) = (model_key(), fact(|overview| overview.task));
     let pin = move |_| state.edit(&PIN.key_at(0), |settings| variants::pin(settings, &key.read()));
     let pinned = move || {
         Some(state.settings.read().indexed(&PIN).len())
@@ -87,14 +81,10 @@ pub fn PinButton() -> impl IntoView {
 /// The test score, on request, and a count of the requests in this tab.
 #[component]
 pub fn TestScore() -> impl IntoView {
-    const STORAGE_KEY: &str = "pcaplab.looks";
     let (state, scorecard) = (State::get(), scorecard());
-    let stored =
-        session_storage().and_then(|storage| storage.get_item(STORAGE_KEY).ok()??.parse().ok());
-    let looks = RwSignal::new(stored.unwrap_or(0usize));
+    let looks = state.looks;
     let look = move |_| {
         looks.update(|looks| *looks += 1);
-        session_storage().map(|storage| storage.set_item(STORAGE_KEY, &looks.get().to_string()));
         state.set(TEST.key, "1");
     };
     move || {

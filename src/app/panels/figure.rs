@@ -7,6 +7,7 @@ use pcaplab::panels::Query;
 use pcaplab::plot::{Area, Figure, Handle, Hit, Size, Target, Xy};
 use pcaplab::settings::{Choices, Panel};
 
+use super::figure_menu::{Menu, Numbers};
 use crate::answers::{Latest, ask, content, problem};
 use crate::canvas;
 use crate::help::{self, Tip};
@@ -46,14 +47,8 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
             },
         ))
     });
-    Effect::new(move |_| {
-        canvas::draw(
-            &surface.get()?,
-            &*content(latest)?,
-            state.theme.get(),
-            zoom(size.get_untracked()?),
-        )
-    });
+    Effect::new(move |_| canvas::draw(&surface.get()?, &*content(latest)?, state.theme.get()));
+    let shows_numbers = RwSignal::new(false);
     let text =
         move |pick: fn(&Figure) -> &String| content(latest).map(|figure| pick(&figure).clone());
     let title = move || text(|figure| &figure.title).unwrap_or(panel.choice().label.into());
@@ -90,7 +85,10 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
     };
 
     view! {
-        <div class="heading"><p><strong>{title}</strong>{move || text(|figure| &figure.caption)}</p></div>
+        <div class="heading">
+            <p><strong>{title}</strong><span class="caption">{move || text(|figure| &figure.caption)}</span></p>
+            <Menu panel latest shows_numbers />
+        </div>
         <div class="figure" node_ref=holder>
             <canvas node_ref=surface hidden=move || content(latest).is_none() tabindex="0" role="img" style:cursor=cursor
                 class:draggable=move || content(latest).is_some_and(|figure| !figure.handles.is_empty())
@@ -104,6 +102,7 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
                 on:keydown=move |event| { pointer.key(&event); }
             ></canvas>
             {lit}{halo}
+            <Show when=move || shows_numbers.get()><Numbers latest /></Show>
             <Problem text=Signal::derive(move || problem(latest)) />
         </div>
     }

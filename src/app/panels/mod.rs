@@ -1,7 +1,9 @@
 //! The panels in the middle of the page.
 
+pub mod audit;
 mod columns;
 mod figure;
+mod figure_menu;
 pub mod grid;
 pub mod scores;
 mod sheets;
@@ -9,19 +11,18 @@ mod trial;
 pub mod views;
 
 use leptos::prelude::*;
-use pcaplab::experiment::view::EMBED;
-use pcaplab::panels::Format;
 use pcaplab::panels::grid::Rows;
+use pcaplab::panels::{Format, is_sheet};
 use pcaplab::plot::{Ink, Series, Target};
 use pcaplab::settings::{Choices, Panel};
 
-use crate::answers::{DownloadButton, Shared, fact, problem};
+use crate::answers::{Shared, fact, problem};
+use crate::download::DownloadButton;
 use crate::messages::Problem;
 use crate::state::State;
 
 #[component]
-pub fn Stage() -> impl IntoView {
-    let state = State::get();
+pub fn Stage(#[prop(optional)] is_in_widget: bool) -> impl IntoView {
     let shown = views::shown_panels();
     // What stops the rows from being made stops nearly every panel, and is said once.
     let (overview, rows_problem) = (
@@ -36,12 +37,18 @@ pub fn Stage() -> impl IntoView {
             .filter(|&panel| trouble.read().is_none() || panel == Panel::Files)
             .collect::<Vec<_>>()
     });
-    let is_wide = move || {
-        matches!(panels.read().first(), Some(Panel::Roc))
-            || state.settings.read().is_on(&EMBED) && panels.read().contains(&Panel::Scores)
+    let shape = move || match panels.read()[..] {
+        [_, Panel::Scores] => "beside-scores",
+        [_, Panel::Deployment] | [_, _, Panel::Deployment] => "over-a-line",
+        [Panel::Audit, _] => "side-by-side full",
+        [Panel::Roc, _] => "side-by-side",
+        [Panel::Timeline | Panel::Table | Panel::Drift | Panel::Breakdown, _]
+        | [_, Panel::Timeline | Panel::Table | Panel::Tree | Panel::AnomaliesOverTime] => "",
+        _ if is_in_widget => "side-by-side",
+        _ => "",
     };
     view! {
-        <div class="stage" class:side-by-side=is_wide data-panels=move || panels.read().len().min(5)>
+        <div class=move || format!("stage {}", shape()) data-panels=move || panels.read().len().min(5)>
             <Problem text=trouble />
             <For each=move || panels.get() key=|panel| *panel children=panel />
         </div>
@@ -51,21 +58,23 @@ pub fn Stage() -> impl IntoView {
 fn panel(panel: Panel) -> impl IntoView {
     let content = match panel {
         Panel::Files => view! { <sheets::Files /> }.into_any(),
-        Panel::Summary
-        | Panel::Rules
-        | Panel::Neighbours
-        | Panel::Descriptions
-        | Panel::Compare => view! { <sheets::SheetView panel /> }.into_any(),
+        _ if is_sheet(panel) => view! { <sheets::SheetView panel /> }.into_any(),
+        Panel::Audit => view! { <audit::Findings /> }.into_any(),
         Panel::Try => view! { <trial::TrialView /> }.into_any(),
         Panel::Predicted => {
             view! { <WholeTable title="Predictions" rows=Rows::Predicted /> }.into_any()
         }
         Panel::Columns => view! { <columns::Columns /> }.into_any(),
         Panel::Table => view! { <WholeTable title="Table" rows=Rows::All /> }.into_any(),
-        Panel::Scores => view! { <div class="scrolls"><scores::Headline /></div> }.into_any(),
-        Panel::Confusion => view! { <div class="scrolls"><scores::Confusion /></div> }.into_any(),
+        Panel::Scores => {
+            view! { <div class="scrolls" tabindex="0"><scores::Headline /></div> }.into_any()
+        }
+        Panel::Confusion => {
+            view! { <div class="scrolls" tabindex="0"><scores::Confusion /></div> }.into_any()
+        }
         Panel::Classes => {
-            view! { <div class="scrolls"><scores::PerClass is_full=true /></div> }.into_any()
+            view! { <div class="scrolls" tabindex="0"><scores::PerClass is_full=true /></div> }
+                .into_any()
         }
         _ => view! { <figure::FigureView panel /> }.into_any(),
     };
@@ -80,7 +89,7 @@ fn WholeTable(title: &'static str, rows: Rows) -> impl IntoView {
     view! {
         <div class="heading">
             <p><strong>{title}</strong>{caption} " Click a heading to sort" {opens.then_some(", or a row to open it")} "."</p>
-            <DownloadButton format=Format::Csv(rows) label="Download CSV" help="Every row and column." />
+            <DownloadButton format=move || Format::Csv(rows) label="Download CSV" help="Every row and column." />
         </div>
         <grid::GridView rows caption on_pick=move |row| if opens { state.activate(Target::Row(row)) } />
     }

@@ -1,11 +1,11 @@
 //! A model's scores: the headline, the confusion matrix, and each class.
 
 use leptos::prelude::*;
-use pcaplab::base::words::{count, percent, thousands};
+use pcaplab::base::words::{count, decimals, percent, thousands};
 use pcaplab::evaluate::ClassScores;
 use pcaplab::experiment::scores::{ClusterScores, Scores};
 use pcaplab::experiment::view::SHARES;
-use pcaplab::panels::scores::{Fact, Scorecard, decimals};
+use pcaplab::panels::scores::{Fact, Scorecard};
 use pcaplab::plot::{Series, Target};
 
 use super::Marker;

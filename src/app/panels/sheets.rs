@@ -89,7 +89,7 @@ pub fn SheetView(panel: Panel) -> impl IntoView {
             .unwrap_or(panel.choice().label.into())
     };
     view! {
-        <div class="heading"><p><strong>{title}</strong>{move || sheet.read().caption.clone()}</p></div>
+        <div class="heading"><p><strong>{title}</strong><span class="caption">{move || sheet.read().caption.clone()}</span></p></div>
         <div class="scrolls" tabindex="0">
             <table class="sheet" class:numbers=move || !sheet.read().is_prose class:prose=move || sheet.read().is_prose hidden=move || sheet.read().lines.is_empty()>
                 <thead hidden=move || sheet.read().headings.is_empty()><tr><td></td>{move || sheet.read().headings.iter().cloned().map(heading).collect_view()}</tr></thead>

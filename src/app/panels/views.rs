@@ -40,13 +40,19 @@ fn of_model(overview: &Overview) -> Vec<View> {
 fn of_evaluation(overview: &Overview) -> Vec<View> {
     use Panel::*;
     let curves = ("ROC and precision", vec![Roc, PrecisionRecall]);
+    let operating = ("Operating point", vec![Roc, BaseRate, Deployment]);
     let (mut views, pinned) = match overview.task {
         Some(Task::Clustering) => return vec![alone(Confusion), alone(Descriptions)],
         Some(Task::Projection | Task::Embedding) => return vec![alone(Projection)],
-        Some(Task::Anomaly) if overview.classes.len() > 1 => return vec![curves, alone(Anomalies)],
+        Some(Task::Anomaly) if overview.classes.len() > 1 => {
+            return vec![curves, operating, alone(Anomalies)];
+        }
         Some(Task::Anomaly) => return vec![alone(Anomalies)],
         Some(Task::Regression) => (vec![alone(Residuals)], vec![Compare]),
-        _ => (vec![("Confusion", vec![Confusion, Classes]), curves], vec![CompareRoc, Compare]),
+        _ => (
+            vec![("Confusion", vec![Confusion, Classes]), curves, operating],
+            vec![CompareRoc, Compare],
+        ),
     };
     let predictions = overview.has_times.then_some(Predictions).into_iter().chain([Predicted]);
     views.extend([
@@ -60,8 +66,26 @@ fn of_evaluation(overview: &Overview) -> Vec<View> {
     views
 }
 
+fn of_audit(overview: &Overview) -> Vec<View> {
+    use Panel::*;
+    let mut views = vec![("Findings", vec![Audit, Finding])];
+    if overview.task.is_some_and(Task::is_supervised) {
+        views.extend([
+            ("Splits", vec![Splits]),
+            ("Intervals", vec![Intervals, Seeds]),
+            ("Paired", vec![Paired]),
+            alone(Ablation),
+            ("Errors", vec![Breakdown, Errors]),
+            ("Drift", vec![Drift, Moved]),
+        ]);
+        views.extend(overview.row_kind.map(|_| alone(Evasion)));
+        views.push(alone(WhatIf));
+    }
+    views
+}
+
 /// The first is the usual one.
-fn views() -> Memo<Vec<View>> {
+pub fn views() -> Memo<Vec<View>> {
     let (state, overview) = (State::get(), expect_context::<Shared>().overview);
     Memo::new(move |_| {
         let overview = content(overview);
@@ -72,7 +96,8 @@ fn views() -> Memo<Vec<View>> {
             Page::Data => only(&[Panel::Files]),
             Page::Features => only(&[Panel::Table, Panel::Columns]),
             Page::Explore => only(&[Panel::Scatter, Panel::Histogram]),
-            Page::Model => overview.as_deref().map(of_model).unwrap_or_default(),
+            Page::Audit => overview.as_deref().map(of_audit).unwrap_or_default(),
+            Page::Model | Page::Report => overview.as_deref().map(of_model).unwrap_or_default(),
             Page::Evaluate => overview.as_deref().map(of_evaluation).unwrap_or_default(),
         }
     })

@@ -36,6 +36,8 @@ pub const MODEL: Model = Model {
     settings: &[&ENCODER, &CODE_SIZE, &OWN_EPOCHS, &OWN_RATE, &SEED],
     readout: &[&STEP],
     fit: boxed!(fit),
+    tolerance: crate::learn::BY_DESCENT,
+    ..Model::USUAL
 };
 
 #[derive(Clone)]

@@ -62,7 +62,6 @@ pub const MODEL: Model = Model {
         (Task::Regression, &[Panel::Fit, Panel::Progress, Panel::Network, Panel::Residuals]),
     ],
     needs_scaling: true,
-    max_rows: usize::MAX,
     settings: &[
         &LAYERS,
         &ACTIVATION,
@@ -76,6 +75,8 @@ pub const MODEL: Model = Model {
     ],
     readout: &[&STEP],
     fit: boxed!(fit),
+    tolerance: crate::learn::BY_DESCENT,
+    ..Model::USUAL
 };
 
 #[derive(Clone)]

@@ -61,11 +61,10 @@ pub const MODEL: Model = Model {
             &[Panel::Fit, Panel::Tree, Panel::Rules, Panel::Impurity, Panel::Progress],
         ),
     ],
-    needs_scaling: false,
-    max_rows: usize::MAX,
     settings: &[&MAX_DEPTH, &CRITERION, &MIN_SAMPLES_LEAF, &CCP_ALPHA],
     readout: &[&STEP],
     fit: boxed!(fit),
+    ..Model::USUAL
 };
 
 /// Nodes are in breadth-first order, so the root is first and children follow their parents.

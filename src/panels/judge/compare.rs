@@ -1,15 +1,15 @@
 //! Pinned runs beside the one on screen.
 
 use super::curves::Kind;
+use crate::base::words::decimal;
 use crate::base::words::{list, shorten};
 use crate::base::{Result, Unit};
 use crate::experiment::catalog::SAMPLE;
 use crate::experiment::fit::Fit;
 use crate::experiment::scores::Scores;
-use crate::experiment::variants::{PIN, frozen};
+use crate::experiment::variants::{PIN, frozen, run_names};
 use crate::experiment::{Run, link};
 use crate::learn::{MODEL, Task};
-use crate::panels::scores::decimal;
 use crate::panels::{Scene, Sheet, SheetLine};
 use crate::plot::{Figure, LegendEntry, Series, Size, Target};
 use crate::refuse;
@@ -22,7 +22,6 @@ struct Entry<'a> {
     fit: Result<Fit>,
 }
 
-/// Each is named by its model and by the settings that the runs do not all share.
 async fn entries<'a>(scene: &Scene<'a>) -> Result<Vec<Entry<'a>>> {
     let settings = &scene.run.settings;
     let current = frozen(&settings.with(&MODEL, scene.run.job().await?.model.key));
@@ -39,22 +38,8 @@ async fn entries<'a>(scene: &Scene<'a>) -> Result<Vec<Entry<'a>>> {
         .map(|(_, fragment)| link::parse(fragment).0.with(&SAMPLE, settings.get(&SAMPLE)))
         .collect();
     let mut entries = Vec::new();
-    for ((pin, _), own) in fragments.iter().zip(&all) {
-        let is_shared = |pair: &(&str, &str)| {
-            pair.0 == MODEL.key
-                || all.iter().all(|other| other.iter().any(|theirs| theirs == *pair))
-        };
-        let differences: Vec<String> = own
-            .iter()
-            .filter(|pair| !is_shared(pair))
-            .map(|(key, value)| format!("{key}={}", shorten(value, 20)))
-            .collect();
+    for (((pin, _), own), name) in fragments.iter().zip(&all).zip(run_names(&all)) {
         let run = scene.run.with_settings(own.clone());
-        let name = [own.get(&MODEL).to_string()]
-            .into_iter()
-            .chain(differences)
-            .collect::<Vec<_>>()
-            .join(" ");
         entries.push(Entry { name, pin: *pin, fit: run.fit().await, run });
     }
     Ok(entries)

@@ -1,5 +1,6 @@
 //! ROC and precision-recall curves, with a threshold that can be dragged along them.
 
+use crate::base::words::decimal;
 use crate::base::words::list;
 use crate::base::{Result, Unit, pause};
 use crate::evaluate::{Cut, Ranking};
@@ -7,7 +8,6 @@ use crate::experiment::anomalies::CUTOFF;
 use crate::experiment::scores::THRESHOLD;
 use crate::learn::Task;
 use crate::panels::Scene;
-use crate::panels::scores::decimal;
 use crate::plot::{
     Align, Axis, Chart, Drag, Figure, Handle, Ink, LegendEntry, Mark, Series, Size, Text,
 };
@@ -100,7 +100,7 @@ pub async fn draw(scene: &Scene<'_>, kind: Kind, size: Size) -> Result<Figure> {
                 curves.push((Some(class), predictions.ranking(class, &labelled.codes)));
                 pause().await;
             }
-            let is_idle = labelled.classes.len() > 2 && run.decision().await?.is_none();
+            let is_idle = labelled.classes.len() > 2 && run.decision(&fit).await?.is_none();
             let idle =
                 if is_idle { "The likeliest class wins until you set a threshold. " } else { "" };
             let about = format!(
@@ -108,7 +108,7 @@ pub async fn draw(scene: &Scene<'_>, kind: Kind, size: Size) -> Result<Figure> {
                 part.choice().key,
                 labelled.class_name(positive)
             );
-            (&THRESHOLD, run.settings.optional_number(&THRESHOLD).unwrap_or(0.5), about)
+            (&THRESHOLD, run.decision(&fit).await?.map_or(0.5, |decision| decision.1), about)
         }
         _ => refuse!("This needs a model that scores classes."),
     };

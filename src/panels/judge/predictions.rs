@@ -39,7 +39,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         }
         None => {
             let classes = &scene.labelled.classes;
-            let answers = predictions.classes(run.decision().await?).map(|(row, class)| {
+            let answers = predictions.classes(run.decision(&fit).await?).map(|(row, class)| {
                 (f64::from(class) + (jitter(row) - 0.5) * 0.4, Series::Class(class))
             });
             (

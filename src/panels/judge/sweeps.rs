@@ -1,13 +1,13 @@
 //! The same model over folds, settings and amounts of data.
 
 use crate::base::words::{count, list};
+use crate::base::words::{decimal, decimals};
 use crate::base::{Result, Unit};
 use crate::evaluate::split::{FOLD, Part, TRAIN_SHARE};
 use crate::experiment::Run;
 use crate::experiment::variants::trial_values;
 use crate::learn::{LogScale, STEP};
 use crate::panels::Scene;
-use crate::panels::scores::{decimal, decimals};
 use crate::plot::bars::{self, Bar};
 use crate::plot::heatmap::{self, Cell, Heading};
 use crate::plot::lines::{self, Line};

@@ -78,7 +78,7 @@ pub(in crate::panels) async fn answer(scene: &Scene<'_>) -> Result<Trial> {
     chances.retain(|_| fit.job.target.is_none());
     chances.sort_by(|a, b| b.2.total_cmp(&a.2));
     chances.truncate(5);
-    let decision = scene.run.decision().await?;
+    let decision = scene.run.decision(&fit).await?;
     let answer = outputs.map(|outputs| match &fit.job.target {
         Some(target) => format!(
             "{} {}",

@@ -1,24 +1,20 @@
 //! Takes files in. The page keeps their handles, so that a new worker can read them again.
 
-use gloo::events::{EventListener, EventListenerOptions};
+mod dropping;
+
 use leptos::prelude::*;
 use pcaplab::base::Notice;
 use pcaplab::experiment::FileId;
 use pcaplab::experiment::catalog::SAMPLE;
+use pcaplab::experiment::widget::FILE;
 use pcaplab::panels::messages::{Reply, Request};
 use pcaplab::settings::Settings;
 use pcaplab::source::samples::Sample;
-use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DragEvent, FileList};
+use web_sys::{Blob, FileList};
 
+use crate::boot;
 use crate::state::State;
-
-#[wasm_bindgen]
-extern "C" {
-    /// From `boot.js`: one of the site's own files.
-    #[wasm_bindgen(js_namespace = pcaplab, js_name = fetchFile)]
-    fn fetch_file(path: &str) -> js_sys::Promise;
-}
+pub use dropping::{DropVeil, FilePicker, takes_drops};
 
 /// After this many deaths in a row, starting another worker would only repeat it.
 const MOST_RESTARTS: u32 = 3;
@@ -27,9 +23,11 @@ const MOST_RESTARTS: u32 = 3;
 pub struct Entry {
     id: FileId,
     pub name: String,
-    /// Set for a sample's files only.
+    /// Where on the site it is fetched from. A dropped file has no path.
+    path: Option<String>,
+    /// In place of its name, for a sample's file.
     class: Option<&'static str>,
-    /// A sample's file has none until it is fetched.
+    /// A file of the site has none until it is fetched.
     blob: Option<Blob>,
     /// Tells the same file dropped twice from another of its name.
     modified: f64,
@@ -71,12 +69,38 @@ impl Library {
         ))
     }
 
-    fn add(self, name: String, class: Option<&'static str>, modified: f64) -> FileId {
+    pub fn has_dropped(self) -> bool {
+        self.entries.read().iter().any(|entry| entry.path.is_none())
+    }
+
+    /// Each file's bytes, with its path on the site or one made up for it.
+    pub fn blobs(self) -> Vec<(String, Blob)> {
+        let path = |entry: &Entry| {
+            entry
+                .path
+                .clone()
+                .unwrap_or(format!("data/{}", js_sys::encode_uri_component(&entry.name)))
+        };
+        self.entries
+            .read()
+            .iter()
+            .filter_map(|entry| Some((path(entry), entry.blob.clone()?)))
+            .collect()
+    }
+
+    fn add(
+        self,
+        name: String,
+        path: Option<String>,
+        class: Option<&'static str>,
+        modified: f64,
+    ) -> FileId {
         self.next_id.update_value(|id| *id += 1);
         let id = self.next_id.get_value();
         self.entries.write().push(Entry {
             id,
             name,
+            path,
             class,
             blob: None,
             modified,
@@ -91,15 +115,30 @@ impl Library {
     }
 }
 
-/// Starts the worker, and loads whichever sample the settings name.
+/// The site's files that the settings name: each with its name, its path and its class.
+fn wanted(settings: &Settings) -> Vec<(String, String, Option<&'static str>)> {
+    if let Some(sample) = Sample::find(settings.get(&SAMPLE)) {
+        return sample
+            .files()
+            .map(|file| (file.name, format!("samples/{}", file.path), file.class))
+            .collect();
+    }
+    let named = |(_, path): (usize, &str)| {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        (js_sys::decode_uri_component(name).map_or(name.into(), String::from), path.into(), None)
+    };
+    settings.indexed(&FILE).into_iter().map(named).collect()
+}
+
+/// Starts the worker, and loads whichever of the site's files the settings name.
 pub fn watch(state: State) {
     start_worker(state);
-    let sample = state.value(&SAMPLE);
+    let wanted = Memo::new(move |_| wanted(&state.settings.read()));
     Effect::new(move || {
-        let wanted = Sample::find(&sample.get());
+        let wanted = wanted.get();
         untrack(|| {
-            remove_where(state, |entry| wanted.is_some() || entry.class.is_some());
-            wanted.inspect(|sample| fetch(state, sample));
+            remove_where(state, |entry| !wanted.is_empty() || entry.path.is_some());
+            wanted.into_iter().for_each(|(name, path, class)| fetch(state, name, path, class));
         });
     });
     state.connection.expect_questions();
@@ -121,6 +160,18 @@ fn start_worker(state: State) {
         }
         Reply::Loaded { id, outcome: Err(problem) } => {
             state.say(Notice::warning(problem.0));
+            remove(state, id);
+        }
+        Reply::Opened { id, opened, inputs } => {
+            // They come first, so that the package's leaving does not end the batch.
+            for (name, bytes) in inputs {
+                supply(
+                    state,
+                    state.library.add(name, None, None, 0.0),
+                    gloo::file::Blob::new(&bytes[..]).into(),
+                );
+            }
+            state.opening.set(Some(*opened));
             remove(state, id);
         }
         Reply::Answered { .. } => {}
@@ -185,21 +236,22 @@ fn supply(state: State, id: FileId, blob: Blob) {
     });
 }
 
-fn fetch(state: State, sample: &'static Sample) {
-    for file in sample.files() {
-        let id = state.library.add(file.name, Some(file.class), 0.0);
-        let fetched =
-            wasm_bindgen_futures::JsFuture::from(fetch_file(&format!("samples/{}", file.path)));
-        leptos::task::spawn_local(async move {
-            match fetched.await {
-                Ok(blob) => supply(state, id, blob.unchecked_into()),
-                Err(_) => {
-                    state.say(Notice::warning("The sample could not be downloaded. Check the connection, and choose it again."));
-                    cancel(state);
-                }
+fn fetch(state: State, name: String, path: String, class: Option<&'static str>) {
+    let id = state.library.add(name, Some(path.clone()), class, 0.0);
+    leptos::task::spawn_local(async move {
+        let fetched = boot::blob(boot::fetch_file(&path)).await;
+        match fetched {
+            _ if state.library.entries.read_untracked().iter().all(|entry| entry.id != id) => {}
+            Ok(blob) => supply(state, id, blob),
+            Err(why) => {
+                state.say(Notice::warning(match path.starts_with("samples/") {
+                    true => "The sample could not be downloaded. Check the connection, and choose it again.".into(),
+                    false => format!("{path} could not be loaded: {why}."),
+                }));
+                cancel(state);
             }
-        });
-    }
+        }
+    });
 }
 
 pub fn add_files(state: State, list: Option<FileList>) {
@@ -219,29 +271,30 @@ pub fn add_files(state: State, list: Option<FileList>) {
         }
         let mut names = (1..)
             .map(|copy| if copy == 1 { file.name() } else { format!("({copy}) {}", file.name()) });
-        let name =
-            names.find(|name| entries.iter().all(|entry| entry.name != *name)).unwrap_or_default();
-        supply(state, state.library.add(name, None, file.last_modified()), file.into());
+        let name = names
+            .find(|name| entries.iter().all(|entry| entry.name != *name || entry.path.is_some()))
+            .unwrap_or_default();
+        supply(state, state.library.add(name, None, None, file.last_modified()), file.into());
     }
 }
 
 /// Makes a batch part of the experiment once all of it has been read. A user's files take the
-/// place of a sample.
+/// place of the site's.
 fn publish(state: State) {
     let entries = state.library.entries.get_untracked();
     if entries.iter().any(|entry| !entry.is_read) {
         return;
     }
-    let has_own = entries.iter().any(|entry| entry.class.is_none());
+    let has_own = entries.iter().any(|entry| entry.path.is_none());
     let ids: Vec<FileId> = entries
         .iter()
-        .filter(|entry| !has_own || entry.class.is_none())
+        .filter(|entry| !has_own || entry.path.is_none())
         .map(|entry| entry.id)
         .collect();
     state.connection.expect_questions();
     if ids != *state.files.read_untracked() {
         if has_own {
-            state.set(SAMPLE.key, "");
+            forget_site_files(state);
         }
         state.selection.set(None);
         state.settings.update(|settings| settings.reset(&pcaplab::experiment::view::TREE_ROOT));
@@ -273,61 +326,43 @@ pub fn cancel(state: State) {
     let loaded = state.files.get_untracked();
     remove_where(state, |entry| !loaded.contains(&entry.id));
     if loaded.is_empty() {
-        state.set(SAMPLE.key, "");
+        forget_site_files(state);
     }
+}
+
+fn forget_site_files(state: State) {
+    state.edit(SAMPLE.key, |settings| {
+        [&SAMPLE, &FILE].into_iter().for_each(|own| settings.reset(own))
+    });
+}
+
+pub fn forget_dropped(state: State) {
+    remove_where(state, |entry| entry.path.is_none());
+}
+
+/// Keeps just these files, under these names.
+pub fn keep_only(state: State, files: &[(FileId, String)]) {
+    let entries = state.library.entries.get_untracked();
+    let name_of = |entry: &Entry| files.iter().find(|file| file.0 == entry.id).map(|file| &file.1);
+    for entry in &entries {
+        if let Some((name, blob)) =
+            name_of(entry).filter(|name| **name != entry.name).zip(entry.blob.clone())
+        {
+            supply(state, state.library.add(name.clone(), None, None, entry.modified), blob);
+        }
+    }
+    remove_where(state, |entry| {
+        entries.iter().any(|old| old.id == entry.id) && name_of(entry) != Some(&entry.name)
+    });
 }
 
 pub fn start_over(state: State) {
+    if !state.prose.may_be_replaced() {
+        return;
+    }
+    state.prose.replace(Default::default());
+    state.looks.set(0);
     remove_where(state, |_| true);
     state.messages.set(Vec::new());
     state.settings.set(Settings::default());
-}
-
-#[component]
-pub fn FilePicker(label: &'static str, #[prop(optional)] is_primary: bool) -> impl IntoView {
-    let state = State::get();
-    let pick = move |event| {
-        let input: web_sys::HtmlInputElement = event_target(&event);
-        add_files(state, input.files());
-        // So that picking the same file again counts as a change.
-        input.set_value("");
-    };
-    view! {
-        <label class="button" class:primary=is_primary>
-            {label}
-            <input class="unseen" type="file" multiple on:change=pick />
-        </label>
-    }
-}
-
-/// Makes the whole page a place to drop files.
-#[component]
-pub fn DropVeil() -> impl IntoView {
-    let state = State::get();
-    let (is_over, set_is_over) = signal(false);
-    for name in ["dragover", "dragleave", "drop"] {
-        let handle = move |event: &web_sys::Event| {
-            let event: &DragEvent = event.unchecked_ref();
-            let Some(transfer) = event
-                .data_transfer()
-                .filter(|transfer| transfer.types().includes(&"Files".into(), 0))
-            else {
-                return;
-            };
-            event.prevent_default();
-            set_is_over
-                .set(name == "dragover" || name == "dragleave" && event.related_target().is_some());
-            if name == "drop" {
-                add_files(state, transfer.files());
-            }
-        };
-        EventListener::new_with_options(
-            &window(),
-            name,
-            EventListenerOptions::enable_prevent_default(),
-            handle,
-        )
-        .forget();
-    }
-    view! { <div class="veil" hidden=move || !is_over.get()><p>"Drop to add. Files stay on this computer."</p></div> }
 }
