@@ -24,4 +24,6 @@ pub mod plot;
 
 pub mod handover;
 
+pub mod lessons;
+
 pub mod panels;

@@ -6,7 +6,7 @@ use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 use pcaplab::base::Notice;
 use pcaplab::experiment::link;
-use pcaplab::experiment::widget::EMBED;
+use pcaplab::experiment::widget::{EMBED, LESSON, LESSON_STEP, PRACTICE_SEED, TOPIC};
 use pcaplab::settings::Settings;
 use wasm_bindgen::JsValue;
 
@@ -54,7 +54,14 @@ pub fn keep_looks(looks: RwSignal<usize>) {
 }
 
 fn public_fragment(settings: &Settings) -> String {
-    link::write(&link::separate(settings).0)
+    let mut public = link::separate(settings).0;
+    // A step sets its experiment up by itself.
+    if public.is_set(&LESSON) {
+        public.retain(|key| {
+            [&LESSON, &LESSON_STEP, &TOPIC, &PRACTICE_SEED].iter().any(|own| own.key == key)
+        });
+    }
+    link::write(&public)
 }
 
 pub fn read(state: State) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use pcaplab::base::Result;
+use pcaplab::experiment::Experiment;
 use pcaplab::experiment::view::{PAGE, Page};
 use pcaplab::experiment::widget::{EMBED, LESSON};
 use pcaplab::panels::overview::Overview;
@@ -25,10 +26,14 @@ pub fn ask<T: TryFrom<Answer> + Send + Sync + 'static>(
         set_latest.set(answer.map(|answer| T::try_from(answer).ok().map(Arc::new)).transpose());
     });
     let question = Memo::new(move |_| {
-        let query =
-            query().filter(|query| state.has_data() || matches!(query, Query::Search(_)))?;
+        let query = query().filter(|query| !query.needs_data() || state.has_data())?;
         let selection = query.follows_selection().then(|| state.selection.get()).flatten();
-        Some(Question { experiment: state.experiment(), selection, query })
+        let experiment = if query.follows_settings() {
+            state.experiment()
+        } else {
+            Experiment { files: state.files.get(), ..Experiment::default() }
+        };
+        Some(Question { experiment, selection, query })
     });
     Effect::new(move || match question.get() {
         Some(_) if state.is_paused.get() => state.connection.withdraw(slot),

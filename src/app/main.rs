@@ -11,6 +11,7 @@ mod drawer;
 mod files;
 mod header;
 mod help;
+mod lessons;
 mod messages;
 mod opening;
 mod pages;
@@ -22,7 +23,7 @@ mod state;
 mod widget;
 
 use leptos::prelude::*;
-use pcaplab::experiment::widget::{EMBED, THEME};
+use pcaplab::experiment::widget::{EMBED, LESSON, THEME};
 
 use state::State;
 
@@ -45,6 +46,7 @@ fn App() -> impl IntoView {
     provide_context(answers::Shared::new(state));
     let is_embedded = Memo::new(move |_| state.settings.read().is_on(&EMBED));
     let has_data = Memo::new(move |_| state.has_data());
+    let lesson = state.value(&LESSON);
 
     let (verify, look) = (opening::verifier(state), state.value(&THEME));
     Effect::new(move |_| {
@@ -63,6 +65,7 @@ fn App() -> impl IntoView {
                 {move || match state.opening.get() {
                     Some(opened) => view! { <opening::Opening opened verify /> }.into_any(),
                     None if is_embedded.get() => view! { <widget::Embedded /> }.into_any(),
+                    None if !lesson.read().is_empty() => view! { <lessons::Lessons name=lesson.get() /> }.into_any(),
                     None if has_data.get() => view! { <pages::Workbench /> }.into_any(),
                     None => view! { <start::Start /> }.into_any(),
                 }}

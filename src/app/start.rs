@@ -49,6 +49,8 @@ pub fn Start() -> impl IntoView {
             <h2 class="or">"No capture at hand?"</h2>
             <div class="samples">{SAMPLES.iter().map(card).collect_view()}</div>
             <p class="toys">"Or play with made-up points:"{Toy::CHOICES.iter().map(toy).collect_view()}</p>
+            <h2 class="or">"Or follow the course, fifteen minutes at a time"</h2>
+            <crate::lessons::Contents />
         </div>
     }
 }

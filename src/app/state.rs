@@ -38,6 +38,8 @@ pub struct State {
     pub prose: Draft,
     /// A saved experiment that is waiting for its inputs.
     pub opening: RwSignal<Option<Opened>>,
+    /// Its Markdown.
+    pub dropped_lesson: RwSignal<Option<String>>,
     /// While the page is out of sight, it asks nothing.
     pub is_paused: RwSignal<bool>,
     pub connection: Connection,
@@ -62,6 +64,7 @@ impl State {
             looks: RwSignal::default(),
             prose: Draft::default(),
             opening: RwSignal::default(),
+            dropped_lesson: RwSignal::default(),
             is_paused: RwSignal::default(),
             connection: Connection::new(),
             library: Library::new(),
@@ -154,6 +157,7 @@ impl State {
         // A widget keeps the panels that its author chose, and so do the tabs that every model has.
         let has_own_tabs = settings.choice::<Page>(&PAGE) == Page::Model
             && !settings.is_set(&CONTROLS)
+            && !settings.is_set(&LESSON)
             && !settings.is_on(&EMBED);
         if key == MODEL.key && has_own_tabs || key == PAGE.key {
             settings.reset(&SHOW);

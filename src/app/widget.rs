@@ -47,18 +47,24 @@ pub fn Widget(
     });
     let controls = move || widget::controls(&state.settings.read()).0;
     let has_data = Memo::new(move |_| state.has_data());
+    // The settings that it came with are its author's to give, private or not.
     let workbench = move || {
+        let settings = widget::unframed(&state.settings.read());
         format!(
             "{}#{}",
             base_url(),
-            link::write(&link::separate(&widget::unframed(&state.settings.read())).0)
+            link::write(&if state.library.has_dropped() {
+                link::separate(&settings).0
+            } else {
+                settings
+            })
         )
     };
-    // The address that the widget came with is its author's to give, private settings and all.
-    let workbench = move || match state.library.has_dropped() {
-        true => workbench(),
-        false => {
-            format!("{}#{}", base_url(), link::write(&widget::unframed(&state.settings.read())))
+    // Another tab would not have the files that were dropped here.
+    let open_here = move |event: leptos::ev::MouseEvent| {
+        if state.is_in_lesson() && state.library.has_dropped() {
+            event.prevent_default();
+            state.settings.update(|settings| *settings = widget::unframed(settings));
         }
     };
     view! {
@@ -71,9 +77,9 @@ pub fn Widget(
                     <div class="widget-bar">
                         <For each=controls key=|own: &&Setting| (own.key, own.help, own.default) children=control />
                         <div class="actions">
-                            <Show when=move || stands_alone && files::takes_drops(state)><FilePicker label="Your capture" /></Show>
+                            <Show when=move || stands_alone && files::takes_drops(state) && (!state.is_in_lesson() || state.library.has_dropped())><FilePicker label="Your capture" /></Show>
                             <button class="quiet" on:click=move |_| reset()>"Reset"</button>
-                            {stands_alone.then(|| view! { <a href=workbench target="_blank" aria-label="Open in the workbench">"Open ↗"</a> })}
+                            {stands_alone.then(|| view! { <a href=workbench target="_blank" on:click=open_here aria-label="Open in the workbench">"Open ↗"</a> })}
                         </div>
                     </div>
                 </Show>
@@ -103,7 +109,7 @@ pub fn follow_host(state: State) {
         None => reset(state),
         Some(fragment) => {
             let mut pairs = Vec::from_iter(form_urlencoded::parse(fragment.as_bytes()));
-            pairs.retain(|(key, _)| key != widget::EMBED.key);
+            pairs.retain(|(key, _)| widget::is_open_to_others(key));
             catalog::in_order(&mut pairs);
             pairs.iter().for_each(|(key, value)| state.set(key, value));
         }

@@ -2,8 +2,22 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-pub fn to_html(text: &str) -> String {
+/// A link to `term:NAME` becomes a word that explains itself with that term's `meaning`.
+pub fn to_html(text: &str, meaning: impl Fn(&str) -> Option<&'static str>) -> String {
+    let mut is_in_term = false;
     let harmless = |event| match event {
+        Event::Start(Tag::Link { dest_url, .. })
+            if let Some(help) = dest_url.strip_prefix("term:").and_then(&meaning) =>
+        {
+            is_in_term = true;
+            Some(Event::InlineHtml(
+                format!("<span class=\"term\" tabindex=\"0\" data-help=\"{}\">", escaped(help))
+                    .into(),
+            ))
+        }
+        Event::End(TagEnd::Link) if std::mem::take(&mut is_in_term) => {
+            Some(Event::InlineHtml("</span>".into()))
+        }
         Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
         Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
         Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),

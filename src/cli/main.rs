@@ -2,6 +2,7 @@
 
 mod files;
 mod saved;
+mod teaching;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -36,6 +37,16 @@ enum Command {
         /// The file to write. It must not exist yet
         #[arg(long, short)]
         output: PathBuf,
+    },
+    /// Run each step of a lesson: print its text with the numbers in, and check its claims
+    Lesson { file: PathBuf },
+    /// Print practice questions with their answers, as JSON
+    Practice {
+        /// trace, matrix, regions, tree, dendrogram, elbow or roc
+        topic: String,
+        /// How many sets, from the first on
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        sets: u32,
     },
     /// Print the reference of all settings as Markdown
     Settings,
@@ -110,6 +121,16 @@ async fn execute(command: Command) -> Result<()> {
             download
                 .iter()
                 .try_for_each(|own| std::fs::File::create_new(output)?.write_all(&own.bytes))
+        }
+        Command::Lesson { file } => {
+            let (text, faults) = teaching::rehearse(file).await?;
+            if !faults.is_empty() {
+                outcome = Err(Problem(faults.join("\n")));
+            }
+            write!(out, "{text}")
+        }
+        Command::Practice { topic, sets } => {
+            writeln!(out, "{:#}", teaching::exercises(topic, 1..sets + 1).await?)
         }
         Command::Settings => write!(out, "{}", pcaplab::experiment::reference::markdown()),
     };

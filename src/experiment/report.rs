@@ -26,7 +26,26 @@ impl Run<'_> {
         Ok(notices)
     }
 
+    /// The results, the audit, and the numbers behind the panels on show.
     pub async fn report(&self) -> Result<Value> {
+        let (mut report, fit) = (self.results().await?, self.fit().await?);
+        report["audit"] = self.audit(false).await?.findings.iter().map(finding).collect();
+        let shown = self.settings.choices::<Panel>(&SHOW);
+        let asks_for_deployment = deployment::SETTINGS
+            .iter()
+            .chain(&[&RECALL, &FPR])
+            .any(|own| self.settings.is_set(own));
+        let is_deployed =
+            asks_for_deployment && matches!(fit.job.task, Task::Classification | Task::Anomaly);
+        for panel in shown.into_iter().chain(is_deployed.then_some(Panel::Deployment)) {
+            if let Some((name, numbers)) = self.numbers_behind(panel).await? {
+                report[name] = numbers;
+            }
+        }
+        Ok(report)
+    }
+
+    pub(crate) async fn results(&self) -> Result<Value> {
         let (files, labelled, fit) =
             (self.files().await?, self.labelled().await?, self.fit().await?);
         let usage = self.usage().await?;
@@ -65,19 +84,6 @@ impl Run<'_> {
             Scores::Projection(scores) => report["projection"] = json!(scores),
             Scores::Anomalies(scores) => report["anomalies"] = json!(scores),
         }
-        report["audit"] = self.audit(false).await?.findings.iter().map(finding).collect();
-        let shown = self.settings.choices::<Panel>(&SHOW);
-        let asks_for_deployment = deployment::SETTINGS
-            .iter()
-            .chain(&[&RECALL, &FPR])
-            .any(|own| self.settings.is_set(own));
-        let is_deployed =
-            asks_for_deployment && matches!(fit.job.task, Task::Classification | Task::Anomaly);
-        for panel in shown.into_iter().chain(is_deployed.then_some(Panel::Deployment)) {
-            if let Some((name, numbers)) = self.numbers_behind(panel).await? {
-                report[name] = numbers;
-            }
-        }
         if !self.settings.indexed(&TRY_NAME).is_empty() {
             let outputs = fit.model.predict(self.typed_row(&fit, None)?.view());
             report["typed_row"] = json!(
@@ -91,7 +97,10 @@ impl Run<'_> {
     }
 
     /// What a panel adds to the results, and under which name.
-    async fn numbers_behind(&self, panel: Panel) -> Result<Option<(&'static str, Value)>> {
+    pub(super) async fn numbers_behind(
+        &self,
+        panel: Panel,
+    ) -> Result<Option<(&'static str, Value)>> {
         let numbers = match panel {
             Panel::Folds => {
                 return Ok(Some(("cross_validation", json!(self.cross_validate().await?))));

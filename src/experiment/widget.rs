@@ -41,8 +41,31 @@ pub const LESSON_STEP: Setting =
         .help("The step of the lesson that is open.")
         .default("1");
 
-pub const SETTINGS: &[&Setting] =
-    &[&LESSON, &LESSON_STEP, &EMBED, &CONTROLS, &THEME, &CAPTIONS, &ALLOW_DROP, &FILE];
+pub const TOPIC: Setting = Setting::text("topic", "Topic")
+    .help("With lesson=practice, the kind of question: trace, matrix, regions, tree, dendrogram, elbow or roc.");
+pub const PRACTICE_SEED: Setting =
+    Setting::number("practice_seed", "Set of questions", Range::whole(1, 1_000_000_000))
+        .help("Decides a practice question's numbers, so that a class can work on the same ones.")
+        .default("1");
+
+pub const SETTINGS: &[&Setting] = &[
+    &TOPIC,
+    &PRACTICE_SEED,
+    &LESSON,
+    &LESSON_STEP,
+    &EMBED,
+    &CONTROLS,
+    &THEME,
+    &CAPTIONS,
+    &ALLOW_DROP,
+    &FILE,
+];
+
+/// Whether a host page or a lesson's text may change a key: not the frame that it is in, nor what
+/// an export gives away.
+pub fn is_open_to_others(key: &str) -> bool {
+    [&EMBED, &LESSON].iter().chain(super::view::CONSENTS).all(|own| own.key != key)
+}
 
 pub fn without_lesson(settings: &Settings) -> Settings {
     settings.with(&LESSON, "").with(&LESSON_STEP, 1)
@@ -62,7 +85,9 @@ pub fn controls(settings: &Settings) -> (Vec<&'static Setting>, Vec<String>) {
     let (mut found, mut unknown) = (Vec::<&Setting>::new(), Vec::new());
     for key in settings.names(&CONTROLS).map(str::trim) {
         let is_control = |own: &&Setting| {
-            !own.key.contains('#') && SETTINGS.iter().all(|other| other.key != own.key)
+            !own.key.contains('#')
+                && is_open_to_others(own.key)
+                && SETTINGS.iter().all(|other| other.key != own.key)
         };
         match super::catalog::find(settings, key).filter(is_control) {
             Some(own) if found.iter().any(|other| other.key == own.key) => {}

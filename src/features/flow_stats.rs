@@ -32,7 +32,7 @@ pub struct Statistic {
     needs_headers: bool,
     /// From a direction's tally and the row's duration in seconds.
     value: fn(&Tally, f64) -> f64,
-    help: &'static str,
+    pub help: &'static str,
 }
 
 macro_rules! statistics {

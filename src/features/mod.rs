@@ -79,6 +79,12 @@ pub const SETTINGS: &[&Setting] = &[
     &nprint::PACKETS,
 ];
 
+/// The name and the help of each column of a flow or a packet.
+pub fn column_meanings() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let of_flows = flow_stats::STATISTICS.iter().map(|own| (own.name, own.help));
+    of_flows.chain(packet_columns::COLUMNS.iter().map(|own| (own.name, own.help)))
+}
+
 /// A file that holds packets.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {

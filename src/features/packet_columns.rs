@@ -13,7 +13,7 @@ pub struct PacketColumn {
     pub name: &'static str,
     role: Role,
     unit: Unit,
-    help: &'static str,
+    pub help: &'static str,
     values: fn(&Capture, &[u32]) -> Values,
 }
 

@@ -110,22 +110,13 @@ impl Search {
 }
 
 /// The parts of the results that must come out the same. The wording and the audit may improve.
-const COMPARED: [&str; 9] = [
-    "rows",
-    "training",
-    "validation",
-    "test",
-    "baseline",
-    "clusters",
-    "projection",
-    "anomalies",
-    "cross_validation",
-];
+const COMPARED: [&str; 8] =
+    ["rows", "training", "validation", "test", "baseline", "clusters", "projection", "anomalies"];
 
 pub async fn verdict(run: &Run<'_>, stored: &str) -> Result<Verdict> {
     let stored: Value = serde_json::from_str(stored)
         .map_err(|error| Problem(format!("The package is damaged: {error}.")))?;
-    let (fresh, model) = (run.report().await?, run.job().await?.model);
+    let (fresh, model) = (run.results().await?, run.job().await?.model);
     let feeder: &Model = if run.settings.choice::<Inputs>(&INPUTS) == Inputs::Autoencoder {
         &network::autoencoder::MODEL
     } else {

@@ -21,13 +21,16 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::Result;
 use crate::base::words::plural;
+use crate::base::{Problem, Result};
 use crate::experiment::audit::Audit;
 use crate::experiment::labels::Labelled;
+use crate::experiment::view::SHOW;
 use crate::experiment::{Engine, Experiment, Run};
 use crate::handover::rerun;
 use crate::handover::saved::Saved;
+use crate::lessons::practice::{self, Exercise, Topic};
+use crate::lessons::{self, Course, Lesson, Quoted, Step};
 use crate::plot::{Figure, Size};
 use crate::refuse;
 use crate::settings::{Choices, Panel};
@@ -70,6 +73,16 @@ pub enum Query {
     Search(Box<Saved>),
     /// Compares the experiment's results with a package's.
     Verdict(String),
+    Course,
+    Lesson(LessonSource),
+    Quoted(Box<Step>),
+    Exercise(Topic, u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LessonSource {
+    BuiltIn(String),
+    Markdown(String),
 }
 
 impl Query {
@@ -80,6 +93,15 @@ impl Query {
             self,
             Sheet(_) | Trial | Selected | Figure(..) | Grid(_) | Packet { .. } | Download(_)
         )
+    }
+
+    pub fn needs_data(&self) -> bool {
+        !matches!(self, Self::Search(_) | Self::Course | Self::Lesson(_) | Self::Exercise(..))
+    }
+
+    /// Whether the settings change its answer.
+    pub fn follows_settings(&self) -> bool {
+        self.needs_data() && !matches!(self, Self::Quoted(_))
     }
 
     /// Whether it gives way to every other question.
@@ -124,39 +146,66 @@ answers! {
     Generated(report::Generated),
     Search(rerun::Search),
     Verdict(rerun::Verdict),
+    Course(Course),
+    Lesson(Lesson),
+    Quoted(Quoted),
+    Exercise(Exercise),
 }
 
 pub async fn answer(engine: &Engine, question: &Question) -> Result<Answer> {
     let run = engine.run(&question.experiment);
-    // These are answered even if the settings give no rows.
-    match &question.query {
-        Query::Overview => return Ok(overview::answer(&run).await?.into()),
-        Query::Search(saved) => {
-            return Ok(rerun::search(saved, &engine.sources(&question.experiment.files))
-                .await?
-                .into());
-        }
-        Query::Download(Format::Saved(prose)) => {
-            return Ok(download::saved(&run, prose).await?.into());
-        }
-        _ => {}
-    }
-    let selected = selection::resolve(engine, &run, question.selection.as_ref()).await;
-    let scene = Scene { labelled: run.labelled().await?, run, selected };
+    let scene = async || {
+        let selected = selection::resolve(engine, &run, question.selection.as_ref()).await;
+        Ok::<_, Problem>(Scene { labelled: run.labelled().await?, run: run.clone(), selected })
+    };
     Ok(match &question.query {
-        Query::Overview | Query::Search(_) | Query::Selected => selection::describe(&scene)?.into(),
-        Query::Scores => scores::answer(&scene).await?.into(),
-        Query::Columns => columns::answer(&scene).await?.into(),
-        Query::Sheet(panel) => sheet(&scene, *panel).await?.into(),
-        Query::Trial => model::trial::answer(&scene).await?.into(),
-        Query::Figure(panel, size) => figure(&scene, *panel, *size).await?.into(),
-        Query::Grid(window) => grid::answer(&scene, window).await?.into(),
-        Query::Packet { row, place } => packet::answer(&scene, *row, *place).await?.into(),
-        Query::Download(format) => download::answer(&scene, format).await?.into(),
-        Query::Audit { is_thorough } => Audit::clone(&*scene.run.audit(*is_thorough).await?).into(),
-        Query::ReportPart(part) => report::part(&scene, *part).await?.into(),
-        Query::Verdict(results) => rerun::verdict(&scene.run, results).await?.into(),
+        Query::Overview => overview::answer(&run).await?.into(),
+        Query::Search(saved) => {
+            rerun::search(saved, &engine.sources(&question.experiment.files)).await?.into()
+        }
+        Query::Verdict(results) => rerun::verdict(&run, results).await?.into(),
+        Query::Audit { is_thorough } => Audit::clone(&*run.audit(*is_thorough).await?).into(),
+        Query::Course => Course::built_in().into(),
+        Query::Lesson(LessonSource::Markdown(markdown)) => Lesson::parse(markdown)?.into(),
+        Query::Lesson(LessonSource::BuiltIn(name)) => {
+            let Some(markdown) = lessons::built_in(name) else {
+                refuse!("There is no lesson \"{name}\". Choose one under Lessons.")
+            };
+            Lesson::parse(&markdown)?.into()
+        }
+        Query::Quoted(step) => step.quoted(&run).await.into(),
+        Query::Exercise(topic, seed) => practice::exercise(*topic, *seed).await?.into(),
+        // An experiment can be saved even while its settings give no rows.
+        Query::Download(Format::Saved(prose)) => download::saved(&run, prose).await?.into(),
+        Query::Download(format) => download::answer(&scene().await?, format).await?.into(),
+        Query::Selected => selection::describe(&scene().await?)?.into(),
+        Query::Scores => scores::answer(&scene().await?).await?.into(),
+        Query::Columns => columns::answer(&scene().await?).await?.into(),
+        Query::Sheet(panel) => sheet(&scene().await?, *panel).await?.into(),
+        Query::Trial => model::trial::answer(&scene().await?).await?.into(),
+        Query::Figure(panel, size) => figure(&scene().await?, *panel, *size).await?.into(),
+        Query::Grid(window) => grid::answer(&scene().await?, window).await?.into(),
+        Query::Packet { row, place } => packet::answer(&scene().await?, *row, *place).await?.into(),
+        Query::ReportPart(part) => report::part(&scene().await?, *part).await?.into(),
     })
+}
+
+/// Why any of the panels on show would stay empty.
+pub async fn refusals(engine: &Engine, experiment: &Experiment) -> Vec<String> {
+    let mut refusals = Vec::new();
+    for panel in experiment.settings.choices::<Panel>(&SHOW) {
+        let query = match panel {
+            _ if is_figure(panel) => Query::Figure(panel, Size { width: 640.0, height: 400.0 }),
+            _ if is_sheet(panel) => Query::Sheet(panel),
+            Panel::Files | Panel::Table | Panel::Columns => Query::Columns,
+            _ => Query::Scores,
+        };
+        let answered =
+            answer(engine, &Question { experiment: experiment.clone(), selection: None, query })
+                .await;
+        refusals.extend(answered.err().map(|problem| format!("{}: {problem}", panel.choice().key)));
+    }
+    refusals
 }
 
 async fn figure(scene: &Scene<'_>, panel: Panel, size: Size) -> Result<Figure> {

@@ -18,10 +18,6 @@ use crate::settings::Choices;
 
 const OVERFITTING: &str =
     "On the rows that it learnt from. Far above the validation score, it means overfitting.";
-const R2: &str =
-    "The share of the variation that is explained. 1 is perfect; 0 is no better than the mean.";
-const AUC: &str =
-    "The chance that a row of a class outranks a row of another. 0.5 is guessing; 1 is perfect.";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scorecard {
@@ -50,6 +46,14 @@ pub struct Fact {
 
 fn fact(name: &str, value: impl ToString, help: &str) -> Fact {
     Fact { name: name.into(), value: value.to_string(), help: help.into() }
+}
+
+fn help(term: &str) -> &'static str {
+    crate::lessons::terms::meaning(term).unwrap_or_default()
+}
+
+fn term(name: &str, value: impl ToString) -> Fact {
+    fact(name, value, help(name))
 }
 
 pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
@@ -165,7 +169,7 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
 async fn caveat(scene: &Scene<'_>, scores: &Scores) -> Result<Option<String>> {
     Ok(match (scores, scene.run.decision(&scene.run.fit().await?).await?) {
         (Scores::Classes(_), Some((class, threshold))) => Some(format!(
-            "These scores answer {} from a probability of {}, which the picture does not. The threshold is under Evaluate, Operating point.",
+            "These scores answer {} from a probability of {}, which the picture does not. The threshold is under Audit, Operating point.",
             scene.labelled.class_name(class), Unit::Plain.format(threshold)
         )),
         (Scores::Classes(parts), None) => lopsided(parts, &scene.labelled.classes),
@@ -190,24 +194,16 @@ fn class_facts(parts: &Parts<Classification>) -> Vec<Fact> {
     let live = parts.live().1;
     let decimal = decimals([live.accuracy, parts.baseline.accuracy, live.balanced_accuracy]);
     let mut facts = vec![
-        fact("Accuracy", decimal(live.accuracy), "The share of rows that got the right class."),
-        fact(
-            "Baseline",
-            decimal(parts.baseline.accuracy),
-            "The accuracy of always answering with the commonest class. A model has to beat this.",
-        ),
-        fact(
-            "Balanced accuracy",
-            decimal(live.balanced_accuracy),
-            "The mean of each class's recall, so that rare classes count as much as common ones.",
-        ),
+        term("Accuracy", decimal(live.accuracy)),
+        term("Baseline", decimal(parts.baseline.accuracy)),
+        term("Balanced accuracy", decimal(live.balanced_accuracy)),
         fact("Training accuracy", decimal(parts.training.accuracy), OVERFITTING),
         fact(
             "Accuracy by bytes",
             decimal(live.byte_accuracy),
             "The share of all bytes that are in rows with the right class.",
         ),
-        fact("AUC", decimal(live.auc), AUC),
+        term("AUC", decimal(live.auc)),
     ];
     facts.retain(|fact| fact.value != "–");
     facts
@@ -219,13 +215,9 @@ fn number_facts(parts: &Parts<NumberScores>) -> Vec<Fact> {
         fact(
             if live.on_logs.is_some() { "R² of logs" } else { "R²" },
             decimal(live.fitted().r2),
-            R2,
+            help("R²"),
         ),
-        fact(
-            "RMSE",
-            live.unit.format(live.plain.rmse),
-            "The root of the mean squared error: a typical miss, in which large ones weigh more.",
-        ),
+        term("RMSE", live.unit.format(live.plain.rmse)),
         fact(
             "Baseline RMSE",
             live.unit.format(parts.baseline.plain.rmse),
@@ -233,19 +225,16 @@ fn number_facts(parts: &Parts<NumberScores>) -> Vec<Fact> {
         ),
         fact("Mean absolute error", live.unit.format(live.plain.mae), "The mean size of a miss."),
     ];
-    facts
-        .extend(live.on_logs.as_ref().map(|_| fact("R² without logs", decimal(live.plain.r2), R2)));
+    facts.extend(
+        live.on_logs.as_ref().map(|_| fact("R² without logs", decimal(live.plain.r2), help("R²"))),
+    );
     facts.push(fact("Training R²", decimal(parts.training.fitted().r2), OVERFITTING));
     facts
 }
 
 fn cluster_facts(scores: &ClusterScores) -> Vec<Fact> {
     let mut facts = vec![
-        fact(
-            "Silhouette",
-            decimal(scores.silhouette),
-            "From -1 to 1: how much nearer rows are to their own cluster than to the next. Above 0.5 is clear structure.",
-        ),
+        term("Silhouette", decimal(scores.silhouette)),
         fact("Clusters", scores.sizes.len(), "How many groups there are."),
     ];
     facts.extend((scores.noise > 0).then(|| {
@@ -255,31 +244,11 @@ fn cluster_facts(scores: &ClusterScores) -> Vec<Fact> {
             "Rows in no cluster. The silhouette leaves them out, and purity counts them as wrong.",
         )
     }));
-    facts.extend(scores.inertia.map(|inertia| {
-        fact(
-            "Inertia",
-            Unit::Plain.format(inertia),
-            "The sum of squared distances from rows to their centres.",
-        )
-    }));
-    facts.extend(scores.bic.map(|bic| {
-        fact(
-            "BIC",
-            Unit::Plain.format(bic),
-            "How badly the mixture fits, plus a price for each parameter. Lower is better.",
-        )
-    }));
+    facts.extend(scores.inertia.map(|inertia| term("Inertia", Unit::Plain.format(inertia))));
+    facts.extend(scores.bic.map(|bic| term("BIC", Unit::Plain.format(bic))));
     if let Some(agreement) = &scores.agreement {
-        facts.push(fact(
-            "Purity",
-            decimal(agreement.purity),
-            "The share of rows that are of their cluster's commonest class.",
-        ));
-        facts.push(fact(
-            "Adjusted Rand",
-            decimal(agreement.adjusted_rand),
-            "How well clusters and classes agree: 1 is perfectly, 0 is by chance.",
-        ));
+        facts.push(term("Purity", decimal(agreement.purity)));
+        facts.push(term("Adjusted Rand", decimal(agreement.adjusted_rand)));
     }
     if scores.silhouette_rows < scores.rows {
         facts.push(fact(
@@ -296,11 +265,7 @@ fn projection_facts(scores: &ProjectionScores) -> Vec<Fact> {
         "The share of the features' variance that can be rebuilt from the projection.";
     let mut facts = vec![
         fact("Variance kept", decimal(scores.training_kept), KEPT),
-        fact(
-            "Trustworthiness",
-            decimal(scores.trustworthiness),
-            "Whether points that are near in the projection were near before it: 1 is always. On up to 1,000 rows.",
-        ),
+        term("Trustworthiness", decimal(scores.trustworthiness)),
         fact("Kept of validation rows", decimal(scores.validation_kept), KEPT),
     ];
     facts.retain(|fact| fact.value != "–");

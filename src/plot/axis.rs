@@ -24,6 +24,8 @@ pub struct Axis {
     /// Whether only whole numbers make sense as ticks.
     pub is_whole: bool,
     has_ticks: bool,
+    /// In place of the round step that fits.
+    tick_step: Option<f64>,
     /// If its values are classes, their names.
     names: Vec<String>,
     /// Its ends, after the log.
@@ -63,6 +65,7 @@ impl Axis {
             is_jittered: false,
             is_whole: unit == Unit::Packets,
             has_ticks: true,
+            tick_step: None,
             names: Vec::new(),
             span,
             pixels: (0.0, 1.0),
@@ -94,6 +97,10 @@ impl Axis {
             .get(value.round() as usize)
             .cloned()
             .unwrap_or_else(|| self.unit.format_to(value, 4))
+    }
+
+    pub fn with_ticks_every(self, step: f64) -> Self {
+        Self { tick_step: Some(step), ..self }
     }
 
     pub fn without_ticks(self) -> Self {
@@ -156,7 +163,7 @@ impl Axis {
             }
             Some(log) => (self.log_ticks(log, spacing), 0.0),
             None => {
-                let step = self.round_step((high - low) / most);
+                let step = self.tick_step.unwrap_or(self.round_step((high - low) / most));
                 let first = (low / step - 1e-9).ceil();
                 ((0..100).map(|index| (first + f64::from(index)) * step + 0.0).collect(), step)
             }

@@ -35,7 +35,7 @@ pub fn draw(size: Size, axis_name: &str, spans: &[Span]) -> Figure {
     } else {
         widest(&mut measured().map(|span| &span.texts.1)).min(size.width * 0.22)
     };
-    let line = ((size.height - 42.0) / spans.len().max(1) as f32).min(58.0);
+    let line = ((size.height - 42.0) / spans.len().max(1) as f32).min(76.0);
     let area = Area {
         left: names + 12.0,
         top: 2.0,

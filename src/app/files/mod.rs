@@ -259,6 +259,10 @@ pub fn add_files(state: State, list: Option<FileList>) {
         .into_iter()
         .flat_map(|list| (0..list.length()).filter_map(move |index| list.get(index)));
     for file in files {
+        if file.name().to_lowercase().ends_with(".md") && !state.is_embedded() {
+            crate::lessons::open_dropped(state, file.into());
+            continue;
+        }
         let entries = state.library.entries.get_untracked();
         let is_same = |entry: &Entry| {
             entry.name == file.name()

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 use pcaplab::capture::disguise;
+use pcaplab::evaluate::deployment::{Aim, BASE_RATE, OPERATE, PER_DAY};
 use pcaplab::evaluate::split::SPLIT;
+use pcaplab::experiment::anomalies::CUTOFF;
 use pcaplab::experiment::evidence::breakdown::BY;
 use pcaplab::experiment::evidence::drift::{DRIFT_BY, FIRST_PERIOD, PERIODS};
 use pcaplab::experiment::evidence::evasion::DISGUISE;
@@ -10,7 +12,8 @@ use pcaplab::experiment::evidence::seeds::{REPEATS, TYPED, VARY};
 use pcaplab::experiment::evidence::what_if::{CARRY, CHANGED, FACTOR};
 use pcaplab::experiment::job::TARGET;
 use pcaplab::experiment::marking::SCORING;
-use pcaplab::experiment::scores::POSITIVE;
+use pcaplab::experiment::operating::{FPR, RECALL};
+use pcaplab::experiment::scores::{POSITIVE, THRESHOLD};
 use pcaplab::learn::{MODEL, Task};
 use pcaplab::settings::Panel::*;
 
@@ -27,12 +30,20 @@ pub fn AuditControls() -> impl IntoView {
         let (classifies, drifts) =
             (task.get() == Some(Task::Classification), shows(&[Drift, Moved]));
         let by_period = shows(&[Breakdown]) && state.settings.read().get(&BY) == "period";
+        let (operates, aim) =
+            (shows(&[Deployment, BaseRate]), state.settings.read().choice::<Aim>(&OPERATE));
         let mut settings = wanted([
             (&MODEL, true),
             (&TARGET, shows(&[WhatIf])),
-            (&SPLIT, task.get().is_some_and(Task::is_supervised) && !shows(&[WhatIf])),
-            (&SCORING, classifies && !shows(&[Intervals, Breakdown])),
-            (&POSITIVE, classifies && shows(&[Intervals])),
+            (&SPLIT, task.get().is_some_and(Task::is_supervised) && !shows(&[WhatIf]) && !operates),
+            (&SCORING, classifies && !shows(&[Intervals, Breakdown]) && !operates),
+            (&POSITIVE, classifies && (operates || shows(&[Intervals]))),
+            (&OPERATE, operates),
+            (aim.amount().unwrap_or(if classifies { &THRESHOLD } else { &CUTOFF }), operates),
+            (&BASE_RATE, operates),
+            (&PER_DAY, operates),
+            (&RECALL, operates),
+            (&FPR, operates),
             (&REPEATS, shows(&[Seeds, Paired])),
             (&VARY, shows(&[Seeds, Paired])),
             (&TYPED, shows(&[Seeds])),

@@ -2,11 +2,10 @@
 
 use leptos::prelude::*;
 use pcaplab::base::words::count;
-use pcaplab::evaluate::deployment::{Aim, BASE_RATE, OPERATE, PER_DAY};
+use pcaplab::evaluate::deployment::OPERATE;
 use pcaplab::evaluate::split::{self, FOLD, FOLDS};
 use pcaplab::experiment::anomalies::CUTOFF;
 use pcaplab::experiment::labels::PREDICT_FILE;
-use pcaplab::experiment::operating::{FPR, RECALL};
 use pcaplab::experiment::scores::{POSITIVE, TEST, THRESHOLD};
 use pcaplab::experiment::variants::{self, PIN, SWEEP, SWEEP_2};
 use pcaplab::experiment::view::SHARES;
@@ -30,24 +29,16 @@ pub fn EvaluateControls() -> impl IntoView {
             .filter(|setting| ![FOLD.key, FOLDS.key].contains(&setting.key)),
     );
     let settings = Signal::derive(move || {
-        let (classifies, aim) = (
-            task.get() == Some(Task::Classification),
-            state.settings.read().choice::<Aim>(&OPERATE),
-        );
-        let has_curves = shows(&[Panel::Roc, Panel::PrecisionRecall, Panel::CompareRoc]);
-        let (is_operating, is_by_hand) =
-            (shows(&[Panel::Deployment, Panel::BaseRate]), aim == Aim::None);
+        let classifies = task.get() == Some(Task::Classification);
+        let has_curves =
+            classifies && shows(&[Panel::Roc, Panel::PrecisionRecall, Panel::CompareRoc]);
         wanted([
             (&MODEL, true),
             (&SHARES, classifies && shows(&[Panel::Confusion])),
-            (&POSITIVE, classifies && has_curves),
-            (&OPERATE, is_operating || !is_by_hand),
-            (aim.amount().unwrap_or(&THRESHOLD), !is_by_hand || classifies && has_curves),
-            (&CUTOFF, is_by_hand && task.get() == Some(Task::Anomaly)),
-            (&BASE_RATE, is_operating),
-            (&PER_DAY, is_operating),
-            (&RECALL, is_operating),
-            (&FPR, is_operating),
+            (&POSITIVE, has_curves),
+            (&OPERATE, state.settings.read().is_set(&OPERATE)),
+            (&THRESHOLD, has_curves),
+            (&CUTOFF, task.get() == Some(Task::Anomaly)),
             (&FOLDS, shows(&[Panel::Folds])),
             (&SWEEP, shows(&[Panel::Sweep, Panel::Search])),
             (&SWEEP_2, shows(&[Panel::Search])),

@@ -5,6 +5,7 @@ use pcaplab::base::words::{count, decimals, percent, thousands};
 use pcaplab::evaluate::ClassScores;
 use pcaplab::experiment::scores::{ClusterScores, Scores};
 use pcaplab::experiment::view::SHARES;
+use pcaplab::lessons::terms;
 use pcaplab::panels::scores::{Fact, Scorecard};
 use pcaplab::plot::{Series, Target};
 
@@ -143,6 +144,7 @@ pub fn PerClass(#[prop(optional)] is_full: bool) -> impl IntoView {
     move || {
         let card = content(latest)?;
         let Scores::Classes(parts) = &card.scores else { return None };
+        let heading = |name| view! { <th class="number"><Term help=terms::meaning(name).unwrap_or_default()>{name}</Term></th> };
         let per_class = &parts.live().1.per_class;
         let digits = decimals(
             per_class.iter().flat_map(|scores| [scores.f1, scores.auc]).filter(|_| is_full),
@@ -176,13 +178,13 @@ pub fn PerClass(#[prop(optional)] is_full: bool) -> impl IntoView {
             <table class="sheet per-class">
                 <thead><tr>
                     <th>"Class"</th>
-                    <th class="number"><Term help="Of the rows given this class, the share that belong to it: how far the answer can be trusted. A dash means that none was.">"Precision"</Term></th>
-                    <th class="number"><Term help="Of the rows of this class, the share that were found.">"Recall"</Term></th>
-                    <th class="number"><Term help="The harmonic mean of precision and recall: high only if both are.">"F1"</Term></th>
+                    {heading("Precision")}
+                    {heading("Recall")}
+                    {heading("F1")}
                     {is_full.then(|| view! {
-                        <th class="number"><Term help="Of the rows of other classes, the share that were given this one.">"False-positive rate"</Term></th>
-                        <th class="number"><Term help="The area under this class's ROC curve.">"AUC"</Term></th>
-                        <th class="number"><Term help="The area under this class's precision-recall curve.">"Average precision"</Term></th>
+                        {heading("False-positive rate")}
+                        {heading("AUC")}
+                        {heading("Average precision")}
                     })}
                     <th class="number">"Rows"</th>
                 </tr></thead>

@@ -40,19 +40,15 @@ fn of_model(overview: &Overview) -> Vec<View> {
 fn of_evaluation(overview: &Overview) -> Vec<View> {
     use Panel::*;
     let curves = ("ROC and precision", vec![Roc, PrecisionRecall]);
-    let operating = ("Operating point", vec![Roc, BaseRate, Deployment]);
     let (mut views, pinned) = match overview.task {
         Some(Task::Clustering) => return vec![alone(Confusion), alone(Descriptions)],
         Some(Task::Projection | Task::Embedding) => return vec![alone(Projection)],
         Some(Task::Anomaly) if overview.classes.len() > 1 => {
-            return vec![curves, operating, alone(Anomalies)];
+            return vec![curves, alone(Anomalies)];
         }
         Some(Task::Anomaly) => return vec![alone(Anomalies)],
         Some(Task::Regression) => (vec![alone(Residuals)], vec![Compare]),
-        _ => (
-            vec![("Confusion", vec![Confusion, Classes]), curves, operating],
-            vec![CompareRoc, Compare],
-        ),
+        _ => (vec![("Confusion", vec![Confusion, Classes]), curves], vec![CompareRoc, Compare]),
     };
     let predictions = overview.has_times.then_some(Predictions).into_iter().chain([Predicted]);
     views.extend([
@@ -69,6 +65,9 @@ fn of_evaluation(overview: &Overview) -> Vec<View> {
 fn of_audit(overview: &Overview) -> Vec<View> {
     use Panel::*;
     let mut views = vec![("Findings", vec![Audit, Finding])];
+    let raises_alerts = matches!(overview.task, Some(Task::Classification | Task::Anomaly))
+        && overview.classes.len() > 1;
+    views.extend(raises_alerts.then(|| ("Operating point", vec![Roc, BaseRate, Deployment])));
     if overview.task.is_some_and(Task::is_supervised) {
         views.extend([
             ("Splits", vec![Splits]),

@@ -5,7 +5,7 @@ mod snippets;
 
 use leptos::html::Dialog;
 use leptos::prelude::*;
-use pcaplab::experiment::catalog::{self, SAMPLE};
+use pcaplab::experiment::catalog::SAMPLE;
 use pcaplab::experiment::link;
 use pcaplab::experiment::view::SHOW;
 use pcaplab::experiment::widget::{self, ALLOW_DROP, CAPTIONS, CONTROLS, EMBED, FILE, THEME};
@@ -134,14 +134,9 @@ fn offered_panels(state: State) -> Vec<Choice> {
 
 /// Those on the page, without the ones that only steer the workbench.
 fn offered_controls(state: State) -> Vec<Choice> {
-    let settings = state.settings.get_untracked();
-    let offered = state
-        .controls
-        .get_untracked()
-        .into_iter()
-        .filter(|own| catalog::find(&settings, own.key).is_some());
-    let is_for_viewers = |own: &&pcaplab::settings::Setting| {
-        pcaplab::experiment::view::CONSENTS.iter().all(|consent| consent.key != own.key)
-    };
-    offered.filter(is_for_viewers).map(|own| Choice { key: own.key, label: own.label }).collect()
+    let offered = state.controls.get_untracked().into_iter();
+    offered
+        .filter(|own| widget::is_open_to_others(own.key))
+        .map(|own| Choice { key: own.key, label: own.label })
+        .collect()
 }

@@ -4,7 +4,7 @@ use super::probe::{Alone, Probe};
 use super::risk::{self, Risk, field_of};
 use super::{Case, Finding, Picture};
 use crate::base::words::{capitalised, decimal, list};
-use crate::base::{Result, Unit};
+use crate::base::{Result, Severity, Unit};
 use crate::evaluate::Measure;
 use crate::experiment::Run;
 use crate::experiment::reduce::{INPUTS, Inputs};
@@ -50,9 +50,27 @@ async fn inputs(run: &Run<'_>) -> Result<Vec<Column>> {
 pub async fn seen(case: &Case<'_>) -> Result<Vec<Finding>> {
     let (probe, mut ordinary, mut findings) =
         (Probe::new(case), inputs(&case.run).await?, Vec::new());
+    let mut leaking = Vec::new();
     for (risk, columns) in risk::sorted(&case.run, &ordinary).await? {
         ordinary.retain(|own| columns.iter().all(|risky| risky.name != own.name));
-        findings.extend(risky(case, &probe, risk, &columns).await?);
+        let finding = risky(case, &probe, risk, &columns).await?;
+        leaking.extend(
+            columns
+                .into_iter()
+                .filter(|_| finding.as_ref().is_some_and(|own| own.severity == Severity::Warning)),
+        );
+        findings.extend(finding);
+    }
+    // Leaks cover for each other, so switching off just one would change nothing.
+    if findings.iter().filter(|own| own.severity == Severity::Warning).count() > 1 {
+        let fix = case.fix(
+            "Switch off all that are warned of",
+            risk::switched_off(&case.run.settings, &leaking),
+        );
+        findings
+            .iter_mut()
+            .filter(|own| own.severity == Severity::Warning)
+            .for_each(|own| own.fix = Some(fix.clone()));
     }
     if case.marked.answers.len() >= FEWEST_ROWS {
         findings.extend(giveaway(case, &probe, &ordinary).await?);

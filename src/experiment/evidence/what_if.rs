@@ -13,7 +13,7 @@ use crate::settings::{Range, Setting, UNSET};
 pub const CHANGED: Setting = Setting::text("what_if", "What if this changed")
     .help("The input that is changed. Unset, it is the round-trip time if the model sees one, or else the one across.");
 pub const FACTOR: Setting =
-    Setting::number("times", "By a factor of", Range::real(0.01, 100.0).log_slider(0.1, 10.0))
+    Setting::number("times", "By a factor of", Range::real(0.01, 100.0).log_slider(0.25, 4.0))
         .help("What the input is multiplied by.")
         .default("2");
 pub const CARRY: Setting = Setting::text("carry", "Inputs that depend on it")
@@ -158,7 +158,7 @@ impl Run<'_> {
             carried: median(factor, &effects).await,
         };
         let mut curve = Vec::new();
-        for factor in [0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0] {
+        for factor in [0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0] {
             curve.push(point(factor).await);
         }
         Ok(WhatIf {

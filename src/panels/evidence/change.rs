@@ -136,7 +136,7 @@ pub async fn what_if(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         &format!("{}, as a multiple of what it is", found.input),
         Unit::Plain,
         Some(LogScale::below(0.01)),
-        [0.1, 10.0],
+        [0.24, 4.1],
     );
     let y = Axis::new(
         &format!("Predicted {name}"),
@@ -161,7 +161,7 @@ pub async fn what_if(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         ),
     };
     let caption = format!(
-        "With {} alone changed, the {} goes from {} to {}. {carried}",
+        "With {} alone changed, the {} goes from {} to {}. {carried} Beyond the values that it was trained on, a model only guesses.",
         found.input,
         if found.rows == 1 {
             "prediction for the selected row".into()

@@ -23,7 +23,8 @@ fn draw(
     main: Option<usize>,
     target: impl Fn(usize) -> Target,
 ) -> Figure {
-    let format = decimals(study.estimates.iter().filter_map(|estimate| estimate.score));
+    let lowest = study.estimates.iter().filter_map(|estimate| estimate.score).fold(1.0, f64::min);
+    let format = decimals([lowest]);
     let span = |(place, own): (usize, &Estimate)| {
         let score = own.score.map(format).unwrap_or_default();
         let facts = [
@@ -34,7 +35,7 @@ fn draw(
             Some(own.remark.clone()),
         ];
         Span {
-            name: capitalised(&own.name),
+            name: own.name.clone(),
             value: own.score,
             interval: own.interval,
             dots: own.runs.clone(),

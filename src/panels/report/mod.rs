@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::Scene;
 use crate::base::Result;
 use crate::base::markdown::{escaped, to_html};
-use crate::experiment::quote;
 use crate::experiment::view::{PSEUDONYMS, SHOW, WITH_INPUTS};
 use crate::handover::archive::{self, Entry, INPUTS, RESULTS};
 use crate::handover::pseudonyms::Pseudonyms;
@@ -86,17 +85,19 @@ pub(super) async fn document(
     scene: &Scene<'_>,
     prose: &Prose,
 ) -> Result<(String, Vec<(String, Figure)>)> {
-    let (mut writer, results) = (Writer::new(pseudonyms(scene).await?), results(scene).await?);
-    let prose = prose.map(|text| writer.pseudonyms.text(&quote::fill(text, &results).0));
+    let mut writer = Writer::new(pseudonyms(scene).await?);
     for (place, (title, _)) in PARTS.iter().enumerate() {
         writer.html += &format!(
             "<section>\n<h2>{}. {title}</h2>\n<div class=\"prose\">{}</div>\n",
             place + 1,
-            to_html(&prose.parts[place])
+            to_html(&writer.pseudonyms.text(&scene.run.fill_in(&prose.parts[place]).await), |_| {
+                None
+            })
         );
         parts::write(scene, place, &mut writer).await?;
         writer.html += "</section>\n";
     }
+    let prose = prose.map(|text| writer.pseudonyms.text(text));
     let title = escaped(if prose.title.trim().is_empty() { "Report" } else { &prose.title });
     let names = if scene.run.settings.is_on(&PSEUDONYMS) {
         " Addresses and host names are pseudonyms."
