@@ -4,7 +4,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 TOOLS="${PCAPLAB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/pcaplab}"
-export PATH="$TOOLS/toolchain/bin:$TOOLS/bin:$PATH:$TOOLS/nodejs/bin:$TOOLS/shellcheck/bin"
+export PATH="$TOOLS/toolchain/bin:$TOOLS/bin:$PATH:$TOOLS/nodejs/bin:$TOOLS/shellcheck/bin:$TOOLS/geckodriver/bin"
 
 has() { command -v "$1" >/dev/null; }
 
@@ -51,7 +51,7 @@ need_build_tools() {
 
 need_node_modules() {
   has npm || from_conda nodejs nodejs || {
-    echo "The browser tests need Node.js 20 or later." >&2
+    echo "The example deck and the browser tests need Node.js 20 or later." >&2
     return 1
   }
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci
@@ -63,11 +63,24 @@ need_browser() {
     { from_apt chromium fonts-liberation && has chromium; } || npx playwright install chromium
 }
 
+# Tests that need one of these are skipped where it cannot be had.
+want_other_programs() {
+    has tshark || from_apt tshark || true
+    has pandoc || from_apt pandoc || true
+    has firefox-esr || has firefox || from_apt firefox-esr || true
+    has geckodriver || from_conda geckodriver geckodriver || true
+    { has WebKitWebDriver && has xvfb-run; } || from_apt webkit2gtk-driver xvfb xauth || true
+}
+
 need_linters() {
-  has shellcheck || from_conda shellcheck shellcheck || from_apt shellcheck
-  if [[ ! -x $TOOLS/python/bin/mypy ]]; then
-    python3 -m venv "$TOOLS/python"
-    "$TOOLS/python/bin/pip" install --quiet ruff mypy numpy
-  fi
-  export PATH="$TOOLS/python/bin:$PATH"
+    has shellcheck || from_conda shellcheck shellcheck || from_apt shellcheck
+    need_python
+}
+
+need_python() {
+    if [[ ! -x $TOOLS/python/bin/pytest ]]; then
+        python3 -m venv "$TOOLS/python"
+        "$TOOLS/python/bin/pip" install --quiet ruff mypy pandas scikit-learn pytest
+    fi
+export PATH="$TOOLS/python/bin:$PATH"
 }

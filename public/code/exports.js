@@ -2,8 +2,7 @@
 (function () {
   "use strict";
 
-  const { codeFolder, scripts, load } = window.pcaplab.site;
-  const BINARIES = ["app_bg.wasm", "worker_bg.wasm", "worker.js"];
+  const { codeFolder, scripts, binaries, load } = window.pcaplab.site;
   /** A string cannot be much longer than the base64 of this. */
   const MOST_DATA_BYTES = 300e6;
   const PIXELS_PER_UNIT = 2;
@@ -59,7 +58,7 @@
       `<!doctype html><html lang="en"><head>${head.innerHTML}`,
       `<meta name="view" content="${escaped(fragment)}"></head><body><p id="boot">Loading Pcaplab…</p>`,
     ];
-    for (const name of BINARIES) {
+    for (const name of binaries) {
       parts.push(await inlined([name, await (await load(codeFolder + name)).blob()]));
     }
     for (const file of files) parts.push(await inlined(file));

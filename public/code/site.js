@@ -9,6 +9,8 @@
   const root = codeFolder && new URL("..", codeFolder).href;
   const scripts = ["app.js", "site.js", "host.js", "exports.js", "boot.js"];
 
+  const binaries = ["app_bg.wasm", "worker_bg.wasm", "worker.js"];
+
   /** The page before the app changes it. It names the code of this release, and of no other. */
   const page = "<!doctype html>" + (codeFolder ? document.documentElement.outerHTML : "");
 
@@ -23,29 +25,61 @@
   /**
    * @param {string} url
    * @param {RequestCache} cache
+   * @returns {Promise<Response>}
    */
   async function download(url, cache) {
     const response = await fetch(url, { cache });
-    if (!response.ok) throw new Error("the site answered " + response.status);
-    return response;
+    if (response.ok) return response;
+    // The browser's cache may hold a failure too.
+    if (cache === "force-cache") return download(url, "reload");
+    throw new Error("the site answered " + response.status);
   }
 
   /**
-   * A file that never changes. Under the lock, the first of many frames downloads it for them all.
+   * A file that never changes, from storage if it is there.
    * @param {string} url
    */
-  async function lasting(url) {
+  async function stored(url) {
     const name = url.startsWith(codeFolder) ? codeFolder : root + "samples/";
-    try {
-      return await navigator.locks.request(url, async () => {
-        const cache = await caches.open(name);
-        if (!(await cache.match(url))) await cache.put(url, await download(url, "default"));
-        return /** @type {Response} */ (await cache.match(url));
-      });
-    } catch {
-      // Plain HTTP, a sandboxed frame and a full disk leave only the browser's own cache.
-      return download(url, "default");
+    // Plain HTTP and most frames of a private window have no storage, and a full disk takes nothing.
+    const cache = await (async () => caches.open(name))().catch(() => undefined);
+    const kept = await cache?.match(url);
+    if (kept) return kept.blob();
+    const blob = await (await download(url, "force-cache")).blob();
+    await cache?.put(url, new Response(blob)).catch(() => {});
+    return blob;
+  }
+
+  /** @type {Map<string, Promise<Blob>>} */
+  const fetched = new Map();
+
+  /**
+   * What another widget of this site, on the same page, has fetched or is fetching.
+   * @param {string} url
+   * @returns {Promise<Blob> | undefined}
+   */
+  function fromNextDoor(url) {
+    for (let place = 0; place < parent.length; place++) {
+      try {
+        const theirs = parent[place].pcaplab.site.fetched.get(url);
+        // A deck may unload that frame before it has finished.
+        if (theirs)
+          return new Promise((resolve, reject) => {
+            parent[place].addEventListener("pagehide", reject);
+            theirs.then(resolve, reject);
+          });
+      } catch {
+        // That frame is someone else's.
+      }
     }
+  }
+
+  /** @param {string} url */
+  async function lasting(url) {
+    const blob = fetched.get(url) ?? fromNextDoor(url)?.catch(() => stored(url)) ?? stored(url);
+    fetched.set(url, blob);
+    blob.catch(() => fetched.delete(url));
+    return new Response(await blob);
   }
 
   /**
@@ -71,8 +105,9 @@
   /** A release replaces the last one only once all of it is here. */
   async function keepForOffline() {
     await navigator.serviceWorker.register(root + "offline.js");
-    await Promise.all(scripts.map((name) => lasting(codeFolder + name)));
-    const cache = await caches.open(codeFolder);
+    const [cache, code] = [await caches.open(codeFolder), [...scripts, ...binaries]];
+    await Promise.all(code.map((name) => lasting(codeFolder + name)));
+    if ((await cache.keys()).length < code.length) return;
     await cache.put(root, new Response(page, { headers: { "Content-Type": "text/html" } }));
     for (const name of await caches.keys()) {
       if (name.startsWith(root + "code-") && name !== codeFolder) await caches.delete(name);
@@ -80,7 +115,7 @@
   }
 
   window.pcaplab = /** @type {Pcaplab} */ ({
-    site: { codeFolder, scripts, fromBase64, load, keepForOffline },
+    site: { codeFolder, scripts, binaries, fetched, fromBase64, load, keepForOffline },
     fetchFile: async (path) => (await load(path)).blob(),
     builtInView: () => document.querySelector("meta[name=view]")?.getAttribute("content") ?? "",
   });

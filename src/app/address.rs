@@ -8,7 +8,8 @@ use pcaplab::base::Notice;
 use pcaplab::experiment::link;
 use pcaplab::experiment::widget::{EMBED, LESSON, LESSON_STEP, PRACTICE_SEED, TOPIC};
 use pcaplab::settings::Settings;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::HashChangeEvent;
 
 use crate::state::State;
 
@@ -23,7 +24,11 @@ pub fn session_storage() -> Option<web_sys::Storage> {
 
 pub fn keep_in_step(state: State) {
     read(state);
-    EventListener::new(&window(), "hashchange", move |_| read(state)).forget();
+    // By the time of the event, a write of ours may have put the old address back.
+    EventListener::new(&window(), "hashchange", move |event| {
+        follow(state, &event.unchecked_ref::<HashChangeEvent>().new_url())
+    })
+    .forget();
 
     let is_pausing = RwSignal::new(false);
     Effect::new(move |written: Option<Option<Settings>>| {
@@ -65,10 +70,13 @@ fn public_fragment(settings: &Settings) -> String {
 }
 
 pub fn read(state: State) {
-    let hash = window().location().hash().unwrap_or_default();
+    follow(state, &window().location().href().unwrap_or_default());
+}
+
+fn follow(state: State, url: &str) {
     let built_in = crate::boot::built_in_view();
     let fragment =
-        Some(hash.trim_start_matches('#')).filter(|own| !own.is_empty()).unwrap_or(&built_in);
+        url.split_once('#').map(|(_, own)| own).filter(|own| !own.is_empty()).unwrap_or(&built_in);
     // What was stored belongs to this address only: another link must show what it says.
     let stored = session_storage()
         .and_then(|storage| storage.get_item(STORAGE_KEY).ok()?)

@@ -6,6 +6,8 @@ interface Pcaplab {
   site: {
     codeFolder: string;
     scripts: string[];
+    binaries: string[];
+    fetched: Map<string, Promise<Blob>>;
     fromBase64(text: string): Uint8Array<ArrayBuffer>;
     load(path: string): Promise<Response>;
     keepForOffline(): Promise<void>;

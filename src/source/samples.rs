@@ -22,7 +22,7 @@ pub struct SampleFile {
 
 const KINDS: &[&str] = &["browsing", "call", "shell", "transfer", "video"];
 
-pub const APPS: Sample = Sample {
+const APPS: Sample = Sample {
     key: "apps",
     title: "Five kinds of encrypted traffic",
     description: "Browsing, video, calls, bulk transfer and a remote shell. Can a model tell them apart without reading a byte?",

@@ -210,6 +210,11 @@ export class Lab {
     await this.idle();
   }
 
+  /** Waits for the audit too, which the page does not count as work. */
+  async audited() {
+    await this.root.locator('.audit-summary[aria-busy="false"]').waitFor();
+  }
+
   async download(name) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.click(name)]);
     return readFileSync(await download.path());

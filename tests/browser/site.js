@@ -9,6 +9,7 @@ export const DIST = join(ROOT, "dist");
 
 const SUB_PATH = "/courses/networks/pcaplab/";
 const TYPES = {
+  ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
   ".svg": "image/svg+xml",
@@ -31,16 +32,24 @@ export async function listen(respond) {
   return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
 }
 
+/** `sent` counts the bytes of each file. */
 export async function serveSite(folder = DIST) {
+  const sent = {};
+  let isDown = false;
   const server = await listen(async (request, response) => {
+    if (isDown) return request.socket.destroy();
     const { pathname } = new URL(request.url, "http://127.0.0.1");
-    const name = pathname.slice(SUB_PATH.length) || "index.html";
+    const name = decodeURIComponent(pathname.slice(SUB_PATH.length)).replace(
+      /(^|\/)$/,
+      "$1index.html",
+    );
     const body =
       pathname.startsWith(SUB_PATH) && (await readFile(join(folder, name)).catch(() => null));
     response.writeHead(body ? 200 : 404, {
       "Content-Type": TYPES[extname(name)] ?? "application/octet-stream",
     });
+    sent[name] = (sent[name] ?? 0) + (body?.length ?? 0);
     response.end(body || "");
   });
-  return { ...server, url: server.url + SUB_PATH };
+  return { ...server, sent, setDown: (down) => (isDown = down), url: server.url + SUB_PATH };
 }

@@ -3,7 +3,7 @@ use std::process::Command;
 use crate::support::*;
 
 /// The exit code, standard output and standard error.
-fn pcaplab(arguments: &str) -> (i32, String, String) {
+pub fn pcaplab(arguments: &str) -> (i32, String, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_pcaplab"))
         .current_dir(project("public/samples/apps"))
         .args(arguments.split(' '))

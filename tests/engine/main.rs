@@ -2,14 +2,18 @@
 //! the folder that `PCAPLAB_DATA` names; `scripts/test` runs them when it is set.
 #![allow(clippy::unwrap_used)]
 
+mod audit;
 mod captures;
 mod command_line;
 mod estimators;
+mod evidence;
 mod filters;
 mod flows;
 mod goldens;
+mod handover;
 mod headline;
 mod labels;
+mod lessons;
 mod models;
 mod panels;
 mod pipeline;

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 pub use futures_lite::future::block_on;
 use pcaplab::base::Result;
-use pcaplab::experiment::{Engine, Experiment, Run, link};
+use pcaplab::experiment::{Engine, Experiment, Run, catalog};
 use pcaplab::source::Source;
+use pcaplab::source::samples::Sample;
 use pcaplab::table::Table;
 
 /// Some files in an engine.
@@ -33,8 +34,13 @@ impl Lab {
     }
 
     pub fn apps() -> Self {
+        Self::sample("apps")
+    }
+
+    /// A toy has no files.
+    pub fn sample(key: &str) -> Self {
         let mut lab = Self::default();
-        for file in pcaplab::source::samples::APPS.files() {
+        for file in Sample::find(key).iter().flat_map(|sample| sample.files()) {
             lab.add(
                 open(&project("public/samples").join(file.path)).unwrap().with_class(file.class),
             );
@@ -50,8 +56,7 @@ impl Lab {
     /// Settings are `key=value` pairs separated by semicolons, and need no escaping.
     pub fn experiment(&self, settings: &str) -> Experiment {
         let pairs = settings.split(';').filter_map(|pair| pair.trim().split_once('='));
-        let fragment = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-        let (settings, complaints) = link::parse(&fragment);
+        let (settings, complaints) = catalog::read(pairs);
         assert_eq!(complaints, [""; 0]);
         Experiment { files: self.files.clone(), settings }
     }

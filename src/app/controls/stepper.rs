@@ -61,7 +61,7 @@ pub fn Stepper(plays_at_once: bool) -> impl IntoView {
             <input id=state.id(setting) type="range" min="0" max=last prop:value=move || { last.track(); step.get() }
                 on:input:target=move |event| go(event.target().value().parse().unwrap_or(0)) />
             <div class="steps">
-                <button aria-label="Previous step" on:click=move |_| go(step.get().saturating_sub(1))>"‹ Back"</button>
+                <button aria-label="Back a step" on:click=move |_| go(step.get().saturating_sub(1))>"‹ Back"</button>
                 <button on:click=play>{move || if is_playing.get() { "Pause" } else { "Play" }}</button>
                 <button aria-label="Next step" on:click=move |_| go(step.get() + 1)>"Next ›"</button>
             </div>

@@ -22,7 +22,7 @@ pub fn ReportControls() -> impl IntoView {
     let has_own_files = move || !state.settings.read().is_set(&SAMPLE);
     view! {
         <div class="hand-in">
-            <DownloadButton format=move || Format::Report(prose()) label="Report" class="primary" help="One HTML file. To get a PDF, open it and print." />
+            <DownloadButton format=move || Format::Report(prose()) label="HTML report" class="primary" help="One HTML file. To get a PDF, open it and print." />
             <DownloadButton format=move || Format::Package(prose()) label="Package" class="" help="A zip file with the report, the results, the settings and the inputs' digests, which reruns on any machine." />
             <DownloadButton format=|| Format::Python label="Python" class="" help="The table with its split, and a script and a notebook that do the same with pandas and scikit-learn." />
         </div>

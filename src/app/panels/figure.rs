@@ -58,6 +58,7 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
         latest,
         surface,
         press: StoredValue::new(None),
+        held: StoredValue::new(None),
         focus: RwSignal::new(None),
         brush: RwSignal::new(None),
         is_on_handle: RwSignal::new(false),
@@ -78,6 +79,13 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
             view! { <div class="lit halo" style=covering(Area::around(at, width, height), figure.size)></div> },
         )
     };
+    let keys = move || {
+        let moves = content(latest).is_some_and(|figure| !figure.handles.is_empty());
+        format!(
+            "Arrow keys visit its parts, and Enter selects one.{}",
+            if moves { " M takes hold of what can be dragged." } else { "" }
+        )
+    };
     let cursor = move || match pointer.focus.read().as_ref() {
         _ if pointer.is_on_handle.get() => "grab",
         Some(hit) if hit.target != Target::Nothing => "pointer",
@@ -92,15 +100,16 @@ pub fn FigureView(panel: Panel) -> impl IntoView {
         <div class="figure" node_ref=holder>
             <canvas node_ref=surface hidden=move || content(latest).is_none() tabindex="0" role="img" style:cursor=cursor
                 class:draggable=move || content(latest).is_some_and(|figure| !figure.handles.is_empty())
-                aria-label=move || text(|figure| &figure.summary)
+                aria-description=keys aria-label=move || text(|figure| &figure.summary)
                 on:pointerdown=move |event| { pointer.down(&event); }
                 on:pointermove=move |event| { pointer.moved(&event); }
                 on:pointerup=move |event| { pointer.up(&event); }
                 on:pointercancel=move |_| pointer.cancel()
                 on:pointerleave=move |_| { pointer.point_at(None); pointer.place.set(None); }
-                on:blur=move |_| pointer.point_at(None)
+                on:blur=move |_| pointer.cancel()
                 on:keydown=move |event| { pointer.key(&event); }
             ></canvas>
+            <p class="keys" aria-hidden="true">{keys}</p>
             {lit}{halo}
             <Show when=move || shows_numbers.get()><Numbers latest /></Show>
             <Problem text=Signal::derive(move || problem(latest)) />
@@ -115,6 +124,8 @@ struct Pointer {
     surface: NodeRef<Canvas>,
     /// Where the button went down, and on which handle.
     press: StoredValue<Option<(Xy, Option<Handle>)>>,
+    /// The handle that the keys are moving: its place, where it was, and where it is.
+    held: StoredValue<Option<(usize, Handle, Xy, Xy)>>,
     /// What the pointer or the arrow keys are on.
     focus: RwSignal<Option<Hit>>,
     brush: RwSignal<Option<Area>>,
@@ -203,13 +214,54 @@ impl Pointer {
 
     fn cancel(self) {
         self.press.set_value(None);
+        self.held.set_value(None);
         self.brush.set(None);
         self.point_at(None);
+    }
+
+    /// M takes hold of the next thing that can be dragged. The arrows then move it, Enter presses
+    /// where it is, and Escape lets go.
+    fn move_by_key(self, figure: &Figure, key: &str) -> Option<()> {
+        const STEP: f32 = 10.0;
+        let held = self.held.get_value();
+        if key.eq_ignore_ascii_case("m") {
+            let place =
+                held.map_or(0, |(place, ..)| place + 1).checked_rem(figure.handles.len())?;
+            let (handle, at) = (figure.handles[place].clone(), figure.handles[place].area.centre());
+            self.held.set_value(Some((place, handle, at, at)));
+        } else {
+            let (place, handle, from, (x, y)) = held?;
+            let to = match key {
+                "ArrowLeft" => (x - STEP, y),
+                "ArrowRight" => (x + STEP, y),
+                "ArrowUp" => (x, y - STEP),
+                "ArrowDown" => (x, y + STEP),
+                "Enter" | " " => (x, y),
+                _ => {
+                    self.cancel();
+                    return None;
+                }
+            };
+            let to = figure.frame.as_ref()?.area.hold(to);
+            self.state.activate(figure.dragged(&handle, from, to)?);
+            self.held.set_value(Some((place, handle, from, to)));
+        }
+        let tip = "Moving\nArrows move it, M takes the next, and Escape lets go".into();
+        self.point_at(Some(Hit {
+            area: Area::around(self.held.get_value()?.3, 18.0, 18.0),
+            target: Target::Nothing,
+            tip,
+        }));
+        Some(())
     }
 
     /// The arrows go from one thing to the next, and Enter clicks it.
     fn key(self, event: &KeyboardEvent) -> Option<()> {
         let (figure, focus) = (content(self.latest)?, self.focus.get());
+        if self.move_by_key(&figure, &event.key()).is_some() {
+            event.prevent_default();
+            return Some(());
+        }
         let place = || {
             figure.stops().position(|hit| {
                 focus

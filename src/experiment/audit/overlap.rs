@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Case, Finding, Picture};
 use crate::base::words::{percent, plural};
-use crate::base::{NONE, Pace, Result, Unit};
+use crate::base::{NONE, Pace, Random, Result, Unit};
 use crate::evaluate::split::{Method, Part, SPLIT};
 use crate::experiment::labels::UNIQUE;
 use crate::table::{Column, Role};
@@ -88,15 +88,16 @@ impl Shared {
 
 /// A hash of each row. If `is_scrambled`, each column is read at another row.
 async fn hashes(columns: &[&Column], rows: usize, is_scrambled: bool) -> Vec<u64> {
-    let (mut hashes, mut pace) = (vec![0u64; rows], Pace::default());
-    for (place, column) in columns.iter().enumerate() {
-        let shift = if is_scrambled {
-            ((place as f64 * 0.618_034).fract() * rows as f64) as usize
-        } else {
-            0
-        };
-        for (hash, row) in hashes.iter_mut().zip((shift..rows).chain(0..shift)) {
-            let mixed = (*hash ^ column.values.identity(row)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let (mut hashes, mut order, mut pace) =
+        (vec![0u64; rows], Vec::from_iter(0..rows as u32), Pace::default());
+    if is_scrambled {
+        Random::new(0).shuffle(&mut order);
+    }
+    for column in columns {
+        order.rotate_left(usize::from(is_scrambled));
+        for (hash, &row) in hashes.iter_mut().zip(&order) {
+            let mixed =
+                (*hash ^ column.values.identity(row as usize)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             *hash = (mixed ^ mixed >> 32)
                 .wrapping_mul(0xbf58_476d_1ce4_e5b9)
                 .rotate_left(29)
@@ -130,8 +131,11 @@ async fn duplicates(case: &Case<'_>) -> Result<Option<Finding>> {
     } else {
         // With few columns or few values, rows are alike by chance, and will be in deployment too.
         let is_prose = columns.iter().all(|column| column.role == Role::Text);
-        let by_chance =
-            if is_prose { 0.0 } else { twins(&hashes(&columns, dataset.len(), true).await).share };
+        let by_chance = if is_prose || found.share < SOME {
+            0.0
+        } else {
+            twins(&hashes(&columns, dataset.len(), true).await).share
+        };
         let excess = found.share - by_chance;
         excess >= MANY || excess >= SOME && case.score - found.on_fresh >= 0.02
     };

@@ -132,6 +132,11 @@ impl Run<'_> {
                     estimate.remark =
                         crate::base::words::count(unseen, "class") + " not in training";
                 }
+                if marked.measure != Measure::R2
+                    && marked.answers.iter().all(|own| own.actual == marked.answers[0].actual)
+                {
+                    estimate.remark = "only one class is held out".into();
+                }
                 Ok(Estimate { baseline: Some(marked.baseline()), ..estimate })
             };
             let is_grouped = dataset.has_connections && dataset.origins[0].group.is_some();

@@ -84,6 +84,23 @@ width = np.where(apart > 1e-12, apart, np.inf).min(axis=1).mean()
 X_train, X_scored = (np.exp(-centres.transform(X) ** 2 / (2 * width)) for X in (X_train, X_scored))
 "#;
 
+const BINS: &str = r#"
+def binned(learnt, values, bins=256):
+    """Pcaplab's boosting splits only between bins of about equally many training rows."""
+    distinct, counts = np.unique(learnt, return_counts=True)
+    size, held, starts = -(-len(learnt) // bins) if len(distinct) > bins else 1, np.inf, []
+    for place, count in enumerate(counts):
+        if held >= size or count >= size:
+            starts.append(place)
+            held = 0
+        held += count
+    low, high = distinct[starts], distinct[np.append(starts[1:], len(distinct)).astype(int) - 1]
+    return ((low + high) / 2)[np.searchsorted((high[:-1] + low[1:]) / 2, values)]
+
+
+X_train, X_scored = (np.column_stack(list(map(binned, X_train.T, X.T))) for X in (X_train, X_scored))
+"#;
+
 /// Code that ends with `model` defined. `{key}` in a template stands for that setting's value.
 pub fn definition(fit: &Fit, settings: &Settings) -> Result<String> {
     let value =
@@ -153,6 +170,7 @@ pub fn definition(fit: &Fit, settings: &Settings) -> Result<String> {
         _ => refuse!("{} has no counterpart in scikit-learn.", fit.job.model.label),
     };
     let lead = match fit.job.model.key {
+        "boosting" => BINS,
         "linear" | "logistic" if is_set("bumps") => BUMPS,
         "linear" | "logistic"
             if fit.model.warning().is_some_and(|warning| warning.contains("powers")) =>

@@ -79,8 +79,8 @@ impl Export<'_> {
         };
         let label = if self.fit.job.target.is_some() { "" } else { "\"label\", " };
         Ok(format!(
-            "{}table = pd.read_csv(\n    \"{TABLE}\",\n    dtype=dict.fromkeys([{label}*CATEGORIES], str),\n    keep_default_na=False,\n    na_values=[\"\"],\n    float_precision=\"round_trip\",\n)\n\
-             # The table holds the columns that the model sees, and Pcaplab's split. {remark}\n\
+            "{}table = pd.read_csv(\n    \"{TABLE}\",\n    dtype=dict.fromkeys([{label}*CATEGORIES], str),\n    keep_default_na=False,\n    na_values=[\"\"],\n)\n\
+             # The table holds the columns that the model sees, and Pcaplab's split.\n# {remark}\n\
              train, scored = table[table.split == \"training\"], table[table.split == \"{scored}\"]\n",
             names("CATEGORIES", &categories)
         ))

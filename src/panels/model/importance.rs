@@ -182,8 +182,14 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             tip,
         }
     };
-    let bars: Vec<Bar> =
-        measured.ranked().into_iter().take(bars::capacity(size)).map(bar).collect();
+    let bars: Vec<Bar> = measured
+        .ranked()
+        .into_iter()
+        .enumerate()
+        .take_while(|(place, own)| *place < 3 || own.1 != 0.0)
+        .take(bars::capacity(size))
+        .map(|(_, own)| bar(own))
+        .collect();
     let caption =
         format!("The top {} of {}. {}", bars.len(), measured.groups.len(), measured.method);
     Ok(bars::draw(size, &bars, &[]).described("Importance", caption, measured.summary()))
