@@ -1,6 +1,7 @@
 //! The first screen.
 
 use leptos::prelude::*;
+use pcaplab::base::words::shorten;
 use pcaplab::experiment::catalog::{self, SAMPLE};
 use pcaplab::experiment::link;
 use pcaplab::settings::{Choice, Choices};
@@ -27,11 +28,22 @@ pub fn Start() -> impl IntoView {
             </button>
         }
     };
+    let kept = move || {
+        let settings = state.settings.read();
+        let pairs = settings.iter().filter(|(key, _)| {
+            catalog::stage_of(key) < catalog::Stage::View && !settings.is_set(&SAMPLE)
+        });
+        shorten(&Vec::from_iter(pairs.map(|(key, value)| format!("{key}={value}"))).join("  "), 200)
+    };
     let toy = move |toy: &'static Choice| view! { <button on:click=move |_| state.set(SAMPLE.key, toy.key)>{toy.label}</button> };
     view! {
         <div class="start" class:waiting=move || state.library.is_loading()>
             <h1>"See what a model learns from network traffic"</h1>
             <p class="lead">"Everything runs in this tab. Your files never leave your computer."</p>
+            <p class="in-force" hidden=move || kept().is_empty()>
+                <span>"These settings are waiting for your files: "<code>{kept}</code></span>
+                <button class="quiet" on:click=move |_| state.settings.set(Default::default())>"Clear"</button>
+            </p>
             <section class="drop-zone">
                 <svg viewBox="0 0 160 72" aria-hidden="true">
                     <path class="edge" d="M62 70 98 2" />

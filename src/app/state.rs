@@ -162,6 +162,9 @@ impl State {
         if key == MODEL.key && has_own_tabs || key == PAGE.key {
             settings.reset(&SHOW);
         }
+        if key == TEST.key && settings.is_on(&TEST) && !settings.is_set(&LESSON) {
+            self.looks.update(|looks| *looks += 1);
+        }
         catalog::clear_outdated(&mut settings, key);
         if key != TREE_ROOT.key {
             settings.reset(&TREE_ROOT);

@@ -43,6 +43,8 @@ pub fn decimals(scores: impl IntoIterator<Item = f64>) -> impl Fn(f64) -> String
     move |score| match score {
         _ if score.is_nan() => "–".into(),
         _ if score.abs() >= 1000.0 => super::Unit::Plain.format(score),
+        // What rounds to zero has no sign.
+        _ if score.abs() < 0.5 / 10f64.powi(digits as i32) => format!("{:.digits$}", 0.0),
         _ => format!("{score:.digits$}"),
     }
 }

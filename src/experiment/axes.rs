@@ -55,6 +55,10 @@ pub struct Axes {
 }
 
 impl Axes {
+    pub fn along(x: Column) -> Self {
+        Self { x, y: None, y_is_target: false }
+    }
+
     /// The columns that a model refitted on the axes sees.
     pub fn inputs(&self) -> Vec<Column> {
         [Some(&self.x), self.y.as_ref().filter(|_| !self.y_is_target)]

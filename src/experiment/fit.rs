@@ -178,7 +178,7 @@ impl Run<'_> {
             let most = if job.task == Task::Anomaly { training.x.ncols() - 1 } else { usize::MAX };
             let settings =
                 self.settings.with(&N_COMPONENTS, self.settings.whole(&N_COMPONENTS).min(most));
-            let (model, seconds) = self.engine.timed((job.model.fit)(training, settings)).await;
+            let (model, seconds) = self.engine.timed(job.model.fit(&training, &settings)).await;
             let (job, prepared, seconds) =
                 (job.clone(), prepared.clone(), Rc::new(Cell::new(seconds)));
             Ok(Fit {

@@ -48,6 +48,9 @@ pub const SHOW: Setting = Setting::new("show", "Show", Kind::SomeOf(Panel::CHOIC
     .help("The panels on show. Unset, they are the usual ones for the page and the model.");
 pub const AMOUNT: Setting = Setting::one_of::<Amount>("amount", "Traffic in")
     .help("What the plots of traffic over time, protocols and talkers add up.");
+pub const COLUMNS: Setting = Setting::text("columns", "Columns on show").help(
+    "The columns that the table shows, in this order and separated by commas. Unset, it shows all.",
+);
 pub const TREE_ROOT: Setting = Setting::number("tree_root", "Top node", Range::whole(0, u32::MAX))
     .help("The node from which a large tree is drawn. Clicking a folded branch sets it.")
     .default("0");
@@ -117,6 +120,7 @@ pub const SETTINGS: &[&Setting] = &[
     &PAGE,
     &SHOW,
     &AMOUNT,
+    &COLUMNS,
     &TREE_ROOT,
     &SHARES,
     &IMPORTANCE,

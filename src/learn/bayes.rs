@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use ndarray::{Array2, ArrayView2};
 
 use super::matrices::to_probabilities;
-use super::{Fitted, Model, Task, Training, boxed};
+use super::{Fitted, Model, Task, Training};
 use crate::base::stats::Moments;
 use crate::base::{Pace, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -29,7 +29,6 @@ pub const GAUSSIAN: Model = Model {
     tasks: &[(Task::Classification, &[Panel::Boundary, Panel::Densities, Panel::Evidence])],
     needs_scaling: true,
     settings: &[&VAR_SMOOTHING],
-    fit: boxed!(fit_gaussian),
     ..Model::USUAL
 };
 
@@ -38,7 +37,6 @@ pub const KERNEL: Model = Model {
     label: "Naive Bayes, kernel",
     help: "Naive Bayes with a small bell on every training row in place of one for the class, so that a density can have several peaks.",
     settings: &[&BANDWIDTH],
-    fit: boxed!(fit_kernel),
     ..GAUSSIAN
 };
 
@@ -49,7 +47,6 @@ pub const MULTINOMIAL: Model = Model {
     tasks: &[(Task::Classification, &[Panel::Evidence, Panel::Try, Panel::Boundary])],
     needs_scaling: false,
     settings: &[&SMOOTHING],
-    fit: boxed!(fit_multinomial),
     ..GAUSSIAN
 };
 

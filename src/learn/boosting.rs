@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, ArrayView2};
 
 use super::matrices::{ClassOutputs, to_probabilities};
 use super::tree::{self, Limits, MIN_SAMPLES_LEAF, Ranks, Sample, Tree};
-use super::{Fitted, Model, STEP, Target, Task, Training, boxed, forest};
+use super::{Fitted, Model, STEP, Target, Task, Training, forest};
 use crate::base::{Result, pause};
 use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -33,7 +33,6 @@ pub const MODEL: Model = Model {
     ],
     settings: &[&ROUNDS, &LEARNING_RATE, &MAX_DEPTH, &MIN_SAMPLES_LEAF],
     readout: &[&STEP],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Fitted, Model, Task, Training, boxed, distances};
+use super::{Fitted, Model, Task, Training, distances};
 use crate::base::stats::argmax;
 use crate::base::{NONE, Pace, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -25,7 +25,6 @@ pub const MODEL: Model = Model {
     max_rows: 4000,
     settings: &[&MIN_SAMPLES],
     readout: &[&EPS],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use super::tree::{self, CRITERION, Limits, MIN_SAMPLES_LEAF, Ranks, Sample, Tree};
-use super::{Fitted, Model, SEED, STEP, Target, Task, Training, boxed};
+use super::{Fitted, Model, SEED, STEP, Target, Task, Training};
 use crate::base::stats::{argmax, ratio};
 use crate::base::{Pace, Random, Result};
 use crate::settings::{Panel, Range, Setting, Settings, UNSET};
@@ -36,7 +36,6 @@ pub const FOREST: Model = Model {
         &SEED,
     ],
     readout: &[&STEP],
-    fit: boxed!(fit_forest),
     ..Model::USUAL
 };
 
@@ -45,7 +44,6 @@ pub const BAGGING: Model = Model {
     label: "Bagged trees",
     help: "Many trees vote, each learning from its own draw of rows. One changed row can change a whole tree, but hardly the vote.",
     settings: &[&FEW_TREES, &MAX_DEPTH, &CRITERION.folded(), &MIN_SAMPLES_LEAF, &SEED],
-    fit: boxed!(fit_bagging),
     ..FOREST
 };
 const FEW_TREES: Setting = N_ESTIMATORS.default("20");

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ndarray::{Array2, ArrayView2};
 
 use super::kmeans::N_CLUSTERS;
-use super::{Fitted, Model, Task, Training, boxed, distances};
+use super::{Fitted, Model, Task, Training, distances};
 use crate::base::{NONE, Result, pause};
 use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -42,7 +42,6 @@ pub const MODEL: Model = Model {
     max_rows: 3000,
     settings: &[&LINKAGE],
     readout: &[&N_CLUSTERS, &DISTANCE_THRESHOLD],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

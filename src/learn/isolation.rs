@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::forest::N_ESTIMATORS;
-use super::{ANOMALY_PANELS, Fitted, Model, SEED, Task, Training, boxed};
+use super::{ANOMALY_PANELS, Fitted, Model, SEED, Task, Training};
 use crate::base::stats::{Moments, quantile};
 use crate::base::{Random, Result, pause};
 use crate::settings::Settings;
@@ -16,7 +16,6 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     max_rows: 100_000,
     settings: &[&N_ESTIMATORS, &SEED],
-    fit: boxed!(fit),
     levels_off: true,
     ..Model::USUAL
 };

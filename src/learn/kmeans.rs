@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
 use super::distances::squared;
 use super::matrices::rows;
-use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training, boxed};
+use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::base::stats::argmax;
 use crate::base::{Pace, Random, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -42,7 +42,6 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     settings: &[&N_CLUSTERS, &INIT, &SEED, &CENTRE],
     readout: &[&STEP],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

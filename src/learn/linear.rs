@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::basis::{BUMPS, Basis, DEGREE};
 use super::matrices::{column_means, scatter, symmetric_eigen};
-use super::{Fitted, Model, Target, Task, Training, boxed};
+use super::{Fitted, Model, Target, Task, Training};
 use crate::base::{Pace, Result};
 use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -33,7 +33,6 @@ pub const MODEL: Model = Model {
     tasks: &[(Task::Regression, &[Panel::Fit, Panel::Residuals, Panel::Coefficients, Panel::Path])],
     needs_scaling: true,
     settings: &[&DEGREE, &ALPHA, &PENALTY, &BUMPS],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use super::basis::{BUMPS, Basis, DEGREE};
 use super::linear::{PENALTY, Penalty};
 use super::matrices::{ClassOutputs, column_means, to_probabilities};
-use super::{Fitted, Model, STEP, Task, Training, boxed, lbfgs};
+use super::{Fitted, Model, STEP, Task, Training, lbfgs};
 use crate::base::{Result, pause};
 use crate::settings::{Panel, Range, Setting, Settings};
 
@@ -35,7 +35,6 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     settings: &[&C, &DEGREE, &PENALTY.folded(), &BUMPS, &MAX_ITER, &TOLERANCE],
     readout: &[&STEP],
-    fit: boxed!(fit),
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

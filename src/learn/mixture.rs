@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::kmeans::{self, INIT, N_CLUSTERS};
 use super::matrices::to_probabilities;
-use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training, boxed};
+use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::base::stats::argmax;
 use crate::base::{Result, pause};
 use crate::refuse;
@@ -34,7 +34,6 @@ pub const MODEL: Model = Model {
     max_rows: 10_000,
     settings: &[&N_CLUSTERS, &INIT.folded(), &REG_COVAR, &SEED],
     readout: &[&STEP],
-    fit: boxed!(fit),
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

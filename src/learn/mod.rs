@@ -28,7 +28,6 @@ pub mod tsne;
 use std::any::Any;
 use std::pin::Pin;
 
-use futures_lite::future::BoxedLocal;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::base::{Pace, Result};
@@ -37,30 +36,46 @@ use crate::settings::{Choice, Kind, Panel, Range, Setting, Settings};
 pub use matrices::stack;
 pub use transform::{LogScale, Transform};
 
-/// Every model. A new one is one file, and one line here.
-pub const MODELS: &[&Model] = &[
-    &tree::MODEL,
-    &forest::FOREST,
-    &forest::BAGGING,
-    &boosting::MODEL,
-    &logistic::MODEL,
-    &bayes::GAUSSIAN,
-    &bayes::KERNEL,
-    &bayes::MULTINOMIAL,
-    &neighbours::MODEL,
-    &svm::MODEL,
-    &network::perceptron::MODEL,
-    &rule::MODEL,
-    &linear::MODEL,
-    &kmeans::MODEL,
-    &mixture::MODEL,
-    &dbscan::MODEL,
-    &hierarchical::MODEL,
-    &pca::MODEL,
-    &network::autoencoder::MODEL,
-    &tsne::MODEL,
-    &isolation::MODEL,
-];
+/// A declaration does not point at its code, so that the page can list models without linking them.
+macro_rules! models {
+    ($($model:path => $fit:path,)*) => {
+        pub const MODELS: &[&Model] = &[$(&$model,)*];
+
+        impl Model {
+            pub async fn fit(&self, training: &Training, settings: &Settings) -> Result<Box<dyn Fitted>> {
+                $(if self.key == $model.key {
+                    return Ok(Box::new(Box::pin($fit(training, settings)).await?));
+                })*
+                crate::refuse!("There is no model {}.", self.key)
+            }
+        }
+    };
+}
+
+// Every model. A new one is one file, and one line here.
+models! {
+    tree::MODEL => tree::fit,
+    forest::FOREST => forest::fit_forest,
+    forest::BAGGING => forest::fit_bagging,
+    boosting::MODEL => boosting::fit,
+    logistic::MODEL => logistic::fit,
+    bayes::GAUSSIAN => bayes::fit_gaussian,
+    bayes::KERNEL => bayes::fit_kernel,
+    bayes::MULTINOMIAL => bayes::fit_multinomial,
+    neighbours::MODEL => neighbours::fit,
+    svm::MODEL => svm::fit,
+    network::perceptron::MODEL => network::perceptron::fit,
+    rule::MODEL => rule::fit,
+    linear::MODEL => linear::fit,
+    kmeans::MODEL => kmeans::fit,
+    mixture::MODEL => mixture::fit,
+    dbscan::MODEL => dbscan::fit,
+    hierarchical::MODEL => hierarchical::fit,
+    pca::MODEL => pca::fit,
+    network::autoencoder::MODEL => network::autoencoder::fit,
+    tsne::MODEL => tsne::fit,
+    isolation::MODEL => isolation::fit,
+}
 
 const CHOICES: [Choice; MODELS.len() + 1] = {
     let mut choices = [Choice { key: "auto", label: "Automatic" }; MODELS.len() + 1];
@@ -123,10 +138,7 @@ pub struct Model {
     pub tolerance: f64,
     /// Whether its anomaly scores stop growing just beyond the edge of what it has seen.
     pub levels_off: bool,
-    pub fit: fn(Training, Settings) -> Fitting,
 }
-
-pub type Fitting = BoxedLocal<Result<Box<dyn Fitted>>>;
 
 /// The [`Model::tolerance`] of a model that is fitted by descent, which magnifies rounding.
 const BY_DESCENT: f64 = 0.03;
@@ -144,7 +156,6 @@ impl Model {
         readout: &[],
         tolerance: 1e-6,
         levels_off: false,
-        fit: |_, _| Box::pin(async { crate::refuse!("This model cannot be fitted.") }),
     };
 
     pub fn find(key: &str) -> Option<&'static Self> {
@@ -287,15 +298,3 @@ impl dyn Fitted {
         stack(&parts)
     }
 }
-
-/// Wraps an `async fn(Training, Settings) -> Result<impl Fitted>` for [`Model::fit`].
-macro_rules! boxed {
-    ($fit:path) => {
-        |training, settings| {
-            Box::pin(async move {
-                Ok(Box::new($fit(&training, &settings).await?) as Box<dyn $crate::learn::Fitted>)
-            })
-        }
-    };
-}
-use boxed;

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView2, CowArray};
 
 use super::distances::squared;
 use super::matrices::rows;
-use super::{ANOMALY_PANELS, Fitted, Model, Target, Task, Training, boxed};
+use super::{ANOMALY_PANELS, Fitted, Model, Target, Task, Training};
 use crate::base::Result;
 use crate::base::words::count;
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -34,7 +34,6 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     max_rows: 10_000,
     settings: &[&N_NEIGHBORS, &WEIGHTS],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView2, s};
 
 use super::matrices::{column_means, scatter, symmetric_eigen};
-use super::{ANOMALY_PANELS, Fitted, Model, Task, Training, boxed};
+use super::{ANOMALY_PANELS, Fitted, Model, Task, Training};
 use crate::base::Result;
 use crate::base::stats::argmax;
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -26,7 +26,6 @@ pub const MODEL: Model = Model {
     ],
     needs_scaling: true,
     settings: &[&N_COMPONENTS],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

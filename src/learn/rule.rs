@@ -2,7 +2,7 @@
 //! row matches, and all it learns is the commonest class on each side.
 
 use super::tree::{self, MAX_DEPTH, Tree};
-use super::{Model, Task, Training, boxed};
+use super::{Model, Task, Training};
 use crate::base::Result;
 use crate::settings::{Panel, Setting, Settings};
 
@@ -17,10 +17,9 @@ pub const MODEL: Model = Model {
     help: "One test that you write yourself. Sometimes a block list is enough, and a model that cannot beat it is not worth having.",
     tasks: &[(Task::Classification, &[Panel::Scatter, Panel::Tree])],
     settings: &[&MATCH],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 
-async fn fit(training: &Training, _: &Settings) -> Result<Tree> {
+pub async fn fit(training: &Training, _: &Settings) -> Result<Tree> {
     tree::fit(training, &Settings::default().with(&MAX_DEPTH, 1)).await
 }

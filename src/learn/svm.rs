@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use super::distances::squared;
 use super::logistic::C;
 use super::matrices::{ClassOutputs, rows};
-use super::{Fitted, Model, Task, Training, boxed};
+use super::{Fitted, Model, Task, Training};
 use crate::base::stats::Moments;
 use crate::base::{Pace, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -30,7 +30,6 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     max_rows: 5000,
     settings: &[&KERNEL, &C, &GAMMA],
-    fit: boxed!(fit),
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView2};
 
 use super::distances::squared;
 use super::matrices::{MAX_DECOMPOSED, rows};
-use super::{Fitted, Model, SEED, STEP, Task, Training, boxed, pca};
+use super::{Fitted, Model, SEED, STEP, Task, Training, pca};
 use crate::base::stats::Moments;
 use crate::base::{Pace, Random, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -26,7 +26,6 @@ pub const MODEL: Model = Model {
     max_rows: 1500,
     settings: &[&PERPLEXITY, &SEED],
     readout: &[&STEP],
-    fit: boxed!(fit),
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

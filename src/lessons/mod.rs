@@ -78,6 +78,11 @@ impl Step {
     }
 }
 
+/// A line must not break between a number and its unit.
+fn keep_unit(text: &str) -> String {
+    if text.starts_with(char::is_numeric) { text.replace(' ', "\u{a0}") } else { text.into() }
+}
+
 impl Quoted {
     /// `html` with its numbers in. Those that are not known, or not yet, read as an ellipsis.
     pub fn fill(&self, html: &str) -> String {
@@ -87,7 +92,7 @@ impl Quoted {
                 .iter()
                 .find(|(own, _)| own == quoted)
                 .and_then(|(_, text)| text.as_ref().ok());
-            known.map_or("…".into(), |text| crate::base::markdown::escaped(text))
+            known.map_or("…".into(), |text| crate::base::markdown::escaped(&keep_unit(text)))
         })
     }
 }

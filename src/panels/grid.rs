@@ -9,6 +9,7 @@ use crate::base::words::shorten;
 use crate::base::{Result, Unit};
 use crate::capture::tcp_flag;
 use crate::experiment::catalog::Stage;
+use crate::experiment::view::COLUMNS;
 use crate::features::packet_table;
 use crate::refuse;
 use crate::table::{Column, Role, Table, Values};
@@ -93,7 +94,12 @@ pub(super) async fn answer(scene: &Scene<'_>, window: &Window) -> Result<Grid> {
     let first = window.first.min(order.len().saturating_sub(window.count.saturating_sub(1)));
 
     let mut columns: Vec<&Column> = table.columns.iter().collect();
-    if window.rows == Rows::Selected {
+    let chosen = Vec::from_iter(
+        scene.run.settings.names(&COLUMNS).filter_map(|name| table.find(name.trim())),
+    );
+    if window.rows == Rows::All && !chosen.is_empty() {
+        columns = chosen;
+    } else if window.rows == Rows::Selected {
         // There is little room, and what a row is like matters more there than when it began.
         columns.sort_by_key(|column| !matches!(column.role, Role::Feature | Role::Text));
     }

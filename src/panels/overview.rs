@@ -96,7 +96,7 @@ pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
         .filter(|column| column.family.is_none())
         .take(MOST_NAMES)
         .map(|column| Method::Column(column.name.clone()));
-    for method in [Method::File]
+    for method in [Method::File, Method::Name]
         .into_iter()
         .chain(labels::offered(&files))
         .chain([Method::Rules, Method::None])
@@ -115,6 +115,7 @@ fn name_of(method: &Method) -> String {
     match method {
         Method::None => "No label".into(),
         Method::File => "The file".into(),
+        Method::Name => "The file, without its number".into(),
         Method::Rules => "Rules".into(),
         Method::Clusters => "Named clusters".into(),
         Method::Column(name) => format!("Column: {name}"),

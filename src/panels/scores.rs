@@ -10,6 +10,7 @@ use crate::evaluate::split::Part;
 use crate::experiment::anomalies::AnomalyScores;
 use crate::experiment::axes::{BOUNDARY, Boundary};
 use crate::experiment::labels::Method;
+use crate::experiment::marking::{SCORING, Scoring};
 use crate::experiment::scores::{ClusterScores, NumberScores, Parts, ProjectionScores, Scores};
 use crate::learn::dbscan::Dbscan;
 use crate::learn::svm::Svm;
@@ -71,7 +72,7 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
             (
                 parts.live().0.choice().label,
                 parts.live().1.rows,
-                class_facts(parts),
+                class_facts(parts, run.settings.choice::<Scoring>(&SCORING) == Scoring::Balanced),
                 parts.test.as_ref().map(test),
             )
         }
@@ -169,16 +170,25 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
 async fn caveat(scene: &Scene<'_>, scores: &Scores) -> Result<Option<String>> {
     Ok(match (scores, scene.run.decision(&scene.run.fit().await?).await?) {
         (Scores::Classes(_), Some((class, threshold))) => Some(format!(
-            "These scores answer {} from a probability of {}, which the picture does not. The threshold is under Audit, Operating point.",
+            "These scores answer {} from a probability of {}, which the picture does not.",
             scene.labelled.class_name(class), Unit::Plain.format(threshold)
         )),
-        (Scores::Classes(parts), None) => lopsided(parts, &scene.labelled.classes),
+        (Scores::Classes(parts), None) => lopsided(parts, &scene.labelled.classes).or(one_answer(parts, &scene.labelled.classes)),
         (Scores::Clusters(scores), _) if scores.noise * 2 > scores.rows => Some("Most rows are noise, which the silhouette leaves out. Widen the radius.".into()),
         (Scores::Clusters(_), _) if matches!(scene.labelled.method, Method::Clusters) => {
             Some("The labels are now the clusters that you named, so purity compares with those. Choose a classifier to learn them, or another label under Data.".into())
         }
         _ => None,
     })
+}
+
+fn one_answer(parts: &Parts<Classification>, classes: &[String]) -> Option<String> {
+    let mut given =
+        parts.training.per_class.iter().zip(classes).filter(|(own, _)| !own.precision.is_nan());
+    let only = given.next().filter(|_| given.next().is_none())?.1;
+    Some(format!(
+        "It answers {only} every time. If another class is rare, give each class equal weight."
+    ))
 }
 
 fn lopsided(parts: &Parts<Classification>, classes: &[String]) -> Option<String> {
@@ -190,7 +200,7 @@ fn lopsided(parts: &Parts<Classification>, classes: &[String]) -> Option<String>
     })
 }
 
-fn class_facts(parts: &Parts<Classification>) -> Vec<Fact> {
+fn class_facts(parts: &Parts<Classification>, is_by_balance: bool) -> Vec<Fact> {
     let live = parts.live().1;
     let decimal = decimals([live.accuracy, parts.baseline.accuracy, live.balanced_accuracy]);
     let mut facts = vec![
@@ -205,6 +215,14 @@ fn class_facts(parts: &Parts<Classification>) -> Vec<Fact> {
         ),
         term("AUC", decimal(live.auc)),
     ];
+    if is_by_balance {
+        facts.swap(0, 2);
+        facts[1] = fact(
+            "Baseline",
+            decimal(parts.baseline.balanced_accuracy),
+            "The balanced accuracy of always giving the same answer.",
+        );
+    }
     facts.retain(|fact| fact.value != "–");
     facts
 }

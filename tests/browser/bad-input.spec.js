@@ -82,7 +82,7 @@ test("a sample that cannot be downloaded says so, and can be tried again", async
   await page.route("**/shell-2.pcap.gz", (route) => route.abort(), { times: 1 });
   await lab.open("sample=apps");
   await expect(page.getByRole("alert")).toContainText("could not be downloaded");
-  await page.getByRole("button", { name: "Open the sample" }).click();
+  await page.getByRole("button", { name: "Five kinds of encrypted traffic" }).click();
   await expect(page.locator(".headline")).toContainText("252 flows");
 });
 

@@ -20,8 +20,7 @@ for (const name of LESSONS) {
       await expect(page.locator(".reading")).not.toContainText(/…|{{/);
       await expect(page.locator(".panel").first()).toBeVisible();
       await expect(page.locator(".problem, .message")).toHaveCount(0);
-      await page.locator(".lesson-foot").getByRole("button", { name: "Next" }).click();
-      await lab.idle();
+      await lab.click("Continue ›");
     }
     await expect(page.locator(".bench")).toContainText("Drop a capture");
     await lab.drop(sample("browsing-1", "video-1"));

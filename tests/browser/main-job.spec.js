@@ -39,7 +39,7 @@ for (const [name, files] of Object.entries(SETS)) {
 
 test("the first click needs no file, and one file gives clusters", async ({ lab, page }) => {
   await lab.open();
-  await page.getByRole("button", { name: "Open the sample" }).click();
+  await page.getByRole("button", { name: "Five kinds of encrypted traffic" }).click();
   await lab.idle();
   await lab.expectPicture("boundary");
   await expect(page).toHaveURL(/#sample=apps&v=1$/);

@@ -47,8 +47,7 @@ fn fit_with(case: &Value, settings: &Settings) -> Box<dyn Fitted> {
     let mut training = Training::new(inputs(case).slice(s![..NEW, ..]).to_owned(), target);
     training.weights = case.get("weights").map(flat).unwrap_or_default();
     let fitted =
-        block_on((Model::find(settings.get(&MODEL)).unwrap().fit)(training, settings.clone()))
-            .unwrap();
+        block_on(Model::find(settings.get(&MODEL)).unwrap().fit(&training, &settings)).unwrap();
     block_on(fitted.advance(settings));
     fitted.read_out(settings).unwrap_or(fitted)
 }

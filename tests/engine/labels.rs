@@ -10,6 +10,13 @@ fn labels(lab: &Lab, settings: &str) -> Vec<String> {
 }
 
 #[test]
+fn numbered_files_can_be_one_class() {
+    let names = ["call-1.pcap", "call 2.pcap", "web (3).pcap", "7.pcap"];
+    let lab = Lab::of(&names.map(|name| (name, &b"x\n1\n2\n"[..])));
+    assert_eq!(block_on(lab.run("label=name").labelled()).unwrap().classes, ["7", "call", "web"]);
+}
+
+#[test]
 fn classes_are_renamed_merged_and_sampled() {
     let lab = Lab::apps();
     let merged = "class.0.from=video; class.0.to=web; class.1.from=browsing; class.1.to=web";

@@ -53,7 +53,7 @@ pub fn Steps(lesson: Arc<Lesson>) -> impl IntoView {
             <div class="lesson-foot">
                 <button hidden=move || number.get() == 1 on:click=move |_| go(number.get() - 1)>"‹ Back"</button>
                 <span class="note">{move || format!("Step {} of {count}", number.get())}</span>
-                <Show when=move || number.get() < count fallback=onwards><button class="primary" on:click=move |_| go(number.get() + 1)>"Next ›"</button></Show>
+                <Show when=move || number.get() < count fallback=onwards><button class="primary" on:click=move |_| go(number.get() + 1)>"Continue ›"</button></Show>
             </div>
         </div>
     }

@@ -74,10 +74,7 @@ pub fn PinButton() -> impl IntoView {
 pub fn TestScore() -> impl IntoView {
     let (state, scorecard) = (State::get(), scorecard());
     let looks = state.looks;
-    let look = move |_| {
-        looks.update(|looks| *looks += 1);
-        state.set(TEST.key, "1");
-    };
+    let look = move |_| state.set(TEST.key, "1");
     move || {
         let (rows, score) = content(scorecard)?.test.clone()?;
         let score = match score {

@@ -42,7 +42,10 @@ pub fn Stage(#[prop(optional)] is_in_widget: bool) -> impl IntoView {
         [_, Panel::Deployment] | [_, _, Panel::Deployment] => "over-a-line",
         [Panel::Audit, _] => "side-by-side full",
         [Panel::Roc, _] => "side-by-side",
-        [Panel::Timeline | Panel::Table | Panel::Drift | Panel::Breakdown, _]
+        [
+            Panel::Timeline | Panel::Table | Panel::Confusion | Panel::Drift | Panel::Breakdown,
+            _,
+        ]
         | [_, Panel::Timeline | Panel::Table | Panel::Tree | Panel::AnomaliesOverTime] => "",
         _ if is_in_widget => "side-by-side",
         _ => "",
@@ -67,7 +70,8 @@ fn panel(panel: Panel) -> impl IntoView {
         Panel::Columns => view! { <columns::Columns /> }.into_any(),
         Panel::Table => view! { <WholeTable title="Table" rows=Rows::All /> }.into_any(),
         Panel::Scores => {
-            view! { <div class="scrolls" tabindex="0"><scores::Headline /></div> }.into_any()
+            view! { <div class="scrolls" tabindex="0"><scores::Headline with_test=true /></div> }
+                .into_any()
         }
         Panel::Confusion => {
             view! { <div class="scrolls" tabindex="0"><scores::Confusion /></div> }.into_any()

@@ -19,7 +19,7 @@ use crate::state::State;
 const MOST_CLASSES: usize = 40;
 
 #[component]
-pub fn Headline() -> impl IntoView {
+pub fn Headline(#[prop(optional)] with_test: bool) -> impl IntoView {
     let latest = scorecard();
     let body = move || {
         let card = content(latest)?;
@@ -31,6 +31,7 @@ pub fn Headline() -> impl IntoView {
             <section class="headline">
                 <h2>{card.title.clone()}<small>{card.rows.clone()}</small></h2>
                 <dl>{card.facts.iter().cloned().map(fact).collect_view()}</dl>
+                {card.test.clone().and_then(|(_, score)| score).filter(|_| with_test).map(|score| view! { <p class="test-score">"Test: "{score}</p> })}
                 {card.warning.clone().map(|warning| view! { <p class="caution">{warning}</p> })}
                 <p class="note">{card.method.clone()}</p>
             </section>

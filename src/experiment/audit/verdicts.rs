@@ -161,7 +161,7 @@ async fn captures(case: &Case<'_>) -> Result<Option<Finding>> {
         false => ("Some classes come from one capture", format!("Each of {}", list(&lonely))),
     };
     let text = format!(
-        "{who} is a file of its own, so the model may be telling networks, devices or days apart. Record each class again, and split by file."
+        "{who} is a file of its own, so the model may be telling networks, devices or days apart. Record each class again as NAME-2, label by the file without its number, and split by file."
     );
     let bars = of_classes().map(|own| (labelled.class_name(own[0].0), own.len() as f64));
     Ok(Some(Finding::note(

@@ -43,7 +43,11 @@ impl Run<'_> {
         if sizes.is_empty() {
             refuse!("None of the scored rows has a value there. Choose another column.");
         }
-        if sizes.len() > MOST_GROUPS {
+        // Among many groups, those of a row or two only crowd out the ones that can be judged.
+        if sizes.len() > MOST_GROUPS / 2 && sizes.iter().any(|&(_, rows)| rows > 2) {
+            sizes.retain(|&(_, rows)| rows > 2);
+        }
+        if sizes.len() > MOST_GROUPS || !["class", "period"].contains(&self.settings.get(&BY)) {
             sizes.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
             sizes.truncate(MOST_GROUPS);
         }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::base::stats::ks_distance;
 use crate::base::{NONE, Random, Result, Unit, date_and_time, pause};
 use crate::evaluate::split::{Method, Part, SPLIT};
-use crate::experiment::{Run, labels};
+use crate::experiment::Run;
 use crate::refuse;
 use crate::settings::{Range, Setting};
 
@@ -91,7 +91,7 @@ impl Run<'_> {
     async fn file_periods(&self) -> Result<Periods> {
         let (files, labelled) = (self.files().await?, self.labelled().await?);
         let (origins, files_are_classes) =
-            (&labelled.dataset.origins, labelled.method == labels::Method::File);
+            (&labelled.dataset.origins, labelled.number.is_none() && labelled.files_are_classes());
         let mut firsts: Vec<usize> = (0..origins.len()).collect();
         firsts.dedup_by_key(|row| origins[*row].file);
         firsts.sort_by_key(|&row| origins[row].time_ns);
@@ -159,7 +159,7 @@ impl Run<'_> {
         };
         let start = marked(first..=first, first).await.map_err(|problem| {
             crate::base::Problem(format!(
-                "Drift needs every class in the period that the model learns from, and that one does not do. {problem}"
+                "Drift needs every class in the period that the model learns from, and this one lacks some. {problem}"
             ))
         })?;
         let mut results = Vec::new();

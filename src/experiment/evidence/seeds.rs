@@ -85,8 +85,13 @@ impl Run<'_> {
         }
         let other = run.with_settings(other).judged().await?;
         let measure = run.marked().await?.measure;
-        if other.marked().await?.measure != measure {
-            refuse!("One of the two runs predicts classes and the other a number.");
+        let asked = async |run: &Run<'_>| {
+            Ok((run.labelled().await?.classes.clone(), run.job().await?.target.map(|own| own.name)))
+        };
+        if asked(&run).await? != asked(&other).await? {
+            refuse!(
+                "The pinned run predicts something else, so their scores cannot be compared. Pin one with the same label."
+            );
         }
         let names = run_names(&[&run, &other].map(|run| link::parse(&frozen(&run.settings)).0));
         let (first, second) = (run.over_seeds(&run).await?, run.over_seeds(&other).await?);

@@ -1,5 +1,6 @@
 //! Gives each row its class or its number, and then samples the rows.
 
+mod classes;
 pub mod clusters;
 mod comments;
 mod sampling;
@@ -11,21 +12,19 @@ use std::rc::Rc;
 use super::catalog::Stage;
 use super::data::Files;
 use super::{Run, Weigh};
-use crate::base::words::{count, list, shorten, thousands};
+use crate::base::words::{count, list, shorten};
 use crate::base::{NONE, Notice, Result};
 use crate::refuse;
 use crate::settings::{Setting, Settings};
-use crate::table::import::Type;
-use crate::table::{Column, Dataset, Role, Texts, Values, import};
+use crate::table::{Column, Dataset, Texts};
+use classes::{add_label_column, as_classes, name_classes};
 
 pub use sampling::{CLASS_ROWS, MISSING, PER_CLASS, SAMPLE_SEED, UNIQUE};
 
 pub const MAX_CLASSES: usize = 250;
-/// A numeric column with no more distinct values than this, all whole, holds classes.
-const MOST_NUMBERED_CLASSES: usize = 20;
 
 pub const LABEL: Setting = Setting::text("label", "Label from")
-    .help("What a model should predict: none, file, column:NAME, rules, clusters, comment, tuples or timeline. The last three take :NAME too, to pick a field.")
+    .help("What a model should predict: none, file, name (the file's, without its number), column:NAME, rules, clusters, comment, tuples or timeline. The last three take :NAME too, to pick a field.")
     .default("auto");
 pub const RULE_FILTER: Setting = Setting::text("rule.#.filter", "Condition")
     .example("tcp.port == 22")
@@ -75,6 +74,8 @@ pub const SETTINGS: &[&Setting] = &[
 pub enum Method {
     None,
     File,
+    /// The file, with `video-1` and `video-2` as one class.
+    Name,
     Column(String),
     Rules,
     Clusters,
@@ -89,6 +90,7 @@ impl Method {
         let (kind, name) = match self {
             Self::None => ("none", ""),
             Self::File => ("file", ""),
+            Self::Name => ("name", ""),
             Self::Rules => ("rules", ""),
             Self::Clusters => ("clusters", ""),
             Self::Column(name) => ("column", name.as_str()),
@@ -106,6 +108,7 @@ pub fn method(files: &Files, settings: &Settings) -> Result<Method> {
     Ok(match kind {
         "none" => Method::None,
         "file" => Method::File,
+        "name" => Method::Name,
         "column" => Method::Column(name.into()),
         "rules" => Method::Rules,
         "clusters" => Method::Clusters,
@@ -115,7 +118,7 @@ pub fn method(files: &Files, settings: &Settings) -> Result<Method> {
         "auto" | "" if !settings.indexed(&RULE_FILTER).is_empty() => Method::Rules,
         "auto" | "" => offered(files).into_iter().next().unwrap_or(Method::File),
         _ => refuse!(
-            "label: \"{}\" is not one of file, column:NAME, rules, clusters, comment, tuples, timeline and none.",
+            "label: \"{}\" is not one of file, name, column:NAME, rules, clusters, comment, tuples, timeline and none.",
             shorten(text, 40)
         ),
     })
@@ -174,6 +177,15 @@ impl Labelled {
         counts
     }
 
+    /// Whether there are several classes, and each file holds just one.
+    pub fn files_are_classes(&self) -> bool {
+        let origins = &self.dataset.origins;
+        let is_even = |row: usize| {
+            origins[row].file != origins[row - 1].file || self.codes[row] == self.codes[row - 1]
+        };
+        self.classes.len() > 1 && (1..origins.len()).all(is_even)
+    }
+
     pub fn class_name(&self, code: u32) -> &str {
         self.classes.get(code as usize).map_or("no label", String::as_str)
     }
@@ -189,9 +201,10 @@ impl Run<'_> {
             let made_from = label.lineage().cloned().collect();
             let (mut texts, number) = match as_classes(&label, &self.settings)? {
                 Some(texts) => (texts, None),
-                None => {
-                    (by_file(&files, &dataset, |row| label.is_usable(row)), Some(label.clone()))
-                }
+                None => (
+                    by_file(&files, &dataset, |class| class, |row| label.is_usable(row)),
+                    Some(label.clone()),
+                ),
             };
             let is_predicted = |origin: &crate::table::Origin| {
                 Some(files.data[origin.file as usize].name.as_str())
@@ -237,7 +250,8 @@ impl Run<'_> {
             Method::None => {
                 Column::texts("", dataset.origins.iter().map(|_| Some("all")).collect())
             }
-            Method::File => Column::texts("", by_file(files, dataset, |_| true)),
+            Method::File => Column::texts("", by_file(files, dataset, |class| class, |_| true)),
+            Method::Name => Column::texts("", by_file(files, dataset, unnumbered, |_| true)),
             Method::Column(name) => dataset.table.column(name)?.clone(),
             Method::Rules => by_rules(files, dataset, &self.settings).await?,
             Method::Clusters => Box::pin(clusters::label(self, dataset.len())).await?,
@@ -248,8 +262,19 @@ impl Run<'_> {
     }
 }
 
-fn by_file(files: &Files, dataset: &Dataset, has_label: impl Fn(u32) -> bool) -> Texts {
-    let mut texts = Texts::from_iter(files.data.iter().map(|source| Some(&source.class)));
+fn unnumbered(class: &str) -> &str {
+    let name =
+        class.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-_ ()".contains(letter));
+    if name.is_empty() { class } else { name }
+}
+
+fn by_file(
+    files: &Files,
+    dataset: &Dataset,
+    name: fn(&str) -> &str,
+    has_label: impl Fn(u32) -> bool,
+) -> Texts {
+    let mut texts = Texts::from_iter(files.data.iter().map(|source| Some(name(&source.class))));
     let code = |(row, origin): (u32, &crate::table::Origin)| {
         if has_label(row) { texts.codes[origin.file as usize] } else { NONE }
     };
@@ -270,137 +295,4 @@ async fn by_rules(files: &Files, dataset: &Dataset, settings: &Settings) -> Resu
     }
     let texts = classes.into_iter().map(|class| class.or(settings.text(&REST))).collect();
     Ok(Column { made_from, ..Column::texts("", texts) })
-}
-
-/// `None` if the label is a number to predict.
-fn as_classes(label: &Column, settings: &Settings) -> Result<Option<Texts>> {
-    if let Some(texts) = label.values.as_texts() {
-        return Ok(Some(texts.clone()));
-    }
-    let rows = 0..label.values.len() as u32;
-    let mut edges = Vec::new();
-    for edge in settings.names(&BANDS).map(str::trim).filter(|edge| !edge.is_empty()) {
-        let Ok(edge) = edge.parse::<f64>() else {
-            refuse!("bands: \"{}\" is not a number.", shorten(edge, 40))
-        };
-        edges.push(edge);
-    }
-    edges.sort_by(f64::total_cmp);
-    if let (Some(first), Some(last)) = (edges.first(), edges.last()) {
-        let inner = edges.windows(2).map(|pair| format!("{} to {}", pair[0], pair[1]));
-        let names: Vec<String> =
-            [format!("< {first}")].into_iter().chain(inner).chain([format!("≥ {last}")]).collect();
-        let band = |row| {
-            Some(label.usable(row))
-                .filter(|n| !n.is_nan())
-                .map(|n| &names[edges.partition_point(|&edge| edge <= n)])
-        };
-        return Ok(Some(rows.map(band).collect()));
-    }
-    let mut distinct = Vec::new();
-    for number in rows.map(|row| label.usable(row)).filter(|number| !number.is_nan()) {
-        if !distinct.contains(&number) {
-            distinct.push(number);
-        }
-        if number.fract() != 0.0 || distinct.len() > MOST_NUMBERED_CLASSES {
-            return Ok(None);
-        }
-    }
-    Ok(import::convert(label, Type::Category).values.as_texts().cloned())
-}
-
-/// Numbers sort by value, and bands from the lowest up.
-fn name_order(name: &str) -> (bool, u64, bool, String) {
-    let number = name
-        .trim_start_matches(['<', '≥', ' '])
-        .split(' ')
-        .next()
-        .and_then(|word| word.parse().ok());
-    (
-        number.is_none(),
-        crate::base::stats::sort_key(number.unwrap_or(0.0)),
-        !name.starts_with('<'),
-        name.to_lowercase(),
-    )
-}
-
-fn name_classes(
-    dataset: Dataset,
-    method: Method,
-    texts: &Texts,
-    settings: &Settings,
-) -> Result<Labelled> {
-    let counts = texts.counts(0..dataset.len() as u32);
-    let mut originals: Vec<(&String, usize)> =
-        texts.dictionary.iter().zip(counts).filter(|(_, rows)| *rows > 0).collect();
-    if originals.is_empty() {
-        let why = match method {
-            Method::Tuples(_) => "no 5-tuple in the table of labels occurs in the captures",
-            Method::Timeline(_) => "the timeline starts after the captures end",
-            _ => "its source is empty",
-        };
-        refuse!(
-            "No {} gets a label: {why}. Check that the files belong together, or choose another label under Data.",
-            dataset.noun
-        );
-    }
-    if originals.len() > MAX_CLASSES {
-        refuse!(
-            "That label has {} classes, and the limit is {MAX_CLASSES}. Group them with rules, or choose another.",
-            thousands(originals.len())
-        );
-    }
-    originals.sort_by_cached_key(|(name, _)| name_order(name));
-    let renames = settings.indexed(&CLASS_FROM);
-    let renamed = |name: &str| {
-        let index = renames.iter().find(|(_, from)| *from == name).map(|&(index, _)| index);
-        index.and_then(|index| settings.at(&CLASS_TO, index)).map_or(name, str::trim).to_string()
-    };
-    let mut classes: Vec<String> = originals.iter().map(|(name, _)| renamed(name)).collect();
-    classes.sort_by_cached_key(|name| (name_order(name), name.clone()));
-    classes.dedup();
-    let code = |name: &String| {
-        classes.iter().position(|class| *class == renamed(name)).map_or(NONE, |code| code as u32)
-    };
-    let (codes, originals) = (
-        texts.map(NONE, code),
-        originals.iter().map(|&(name, rows)| (name.clone(), rows, code(name))).collect(),
-    );
-    Ok(Labelled {
-        shaped_rows: dataset.all_rows(),
-        dataset,
-        method,
-        classes,
-        codes,
-        number: None,
-        made_from: Vec::new(),
-        originals,
-    })
-}
-
-/// The label gets a column called `label`, unless the table already has it as it is.
-fn add_label_column(labelled: &mut Labelled, number: Option<Column>) {
-    let is_as_given =
-        labelled.originals.iter().all(|(name, _, code)| name == labelled.class_name(*code));
-    let table = &mut labelled.dataset.table;
-    let column = match (number, &labelled.method) {
-        (Some(number), Method::Column(_)) => return labelled.number = Some(number.name),
-        (Some(number), Method::Timeline(name)) if !name.is_empty() => {
-            Column { name: name.clone(), ..number }
-        }
-        (Some(number), _) => Column { name: "label".into(), ..number },
-        (None, Method::None) => return,
-        (None, Method::Column(name))
-            if is_as_given && table.find(name).is_some_and(|own| !own.is_numeric()) =>
-        {
-            return;
-        }
-        (None, _) => {
-            let dictionary = Texts::from_iter(labelled.classes.iter().map(Some)).dictionary;
-            Column::new("label", Values::Texts(Texts { codes: labelled.codes.clone(), dictionary }))
-        }
-    };
-    let is_numeric = column.is_numeric();
-    table.push(column.role(Role::Label).help("The label."));
-    labelled.number = table.columns.last().filter(|_| is_numeric).map(|added| added.name.clone());
 }

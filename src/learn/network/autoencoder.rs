@@ -9,7 +9,7 @@ use super::perceptron::{EPOCHS, RATE};
 use super::training::{Plan, Solver, layer_sizes};
 use super::{Activation, Course, Loss, Network};
 use crate::base::Result;
-use crate::learn::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training, boxed};
+use crate::learn::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::settings::{Panel, Range, Setting, Settings};
 
 // Keys of its own, since an autoencoder can feed a perceptron.
@@ -35,7 +35,6 @@ pub const MODEL: Model = Model {
     max_rows: 50_000,
     settings: &[&ENCODER, &CODE_SIZE, &OWN_EPOCHS, &OWN_RATE, &SEED],
     readout: &[&STEP],
-    fit: boxed!(fit),
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

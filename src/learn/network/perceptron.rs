@@ -10,7 +10,7 @@ use super::{Activation, Course, Loss, Network};
 use crate::base::Result;
 use crate::base::stats::Moments;
 use crate::learn::matrices::ClassOutputs;
-use crate::learn::{Fitted, Model, SEED, STEP, Target, Task, Training, boxed};
+use crate::learn::{Fitted, Model, SEED, STEP, Target, Task, Training};
 use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
 
@@ -74,7 +74,6 @@ pub const MODEL: Model = Model {
         &SEED,
     ],
     readout: &[&STEP],
-    fit: boxed!(fit),
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

@@ -8,7 +8,7 @@ mod search;
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-use super::{Fitted, Model, STEP, Task, Training, boxed};
+use super::{Fitted, Model, STEP, Task, Training};
 use crate::base::Result;
 use crate::base::stats::argmax;
 use crate::settings::{Panel, Range, Setting, Settings};
@@ -63,7 +63,6 @@ pub const MODEL: Model = Model {
     ],
     settings: &[&MAX_DEPTH, &CRITERION, &MIN_SAMPLES_LEAF, &CCP_ALPHA],
     readout: &[&STEP],
-    fit: boxed!(fit),
     ..Model::USUAL
 };
 

@@ -61,8 +61,10 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         ((clock.place_of(dataset, row), answers[place].0), answers[place].1, is_wrong(place, row))
     });
     let about = match run.settings.text(&PREDICT_FILE) {
-        Some(name) => format!("The {} of {name}, which the model never saw.", count(all.len(), scene.noun())),
-        None => "The rows that the scores are of; wrong classes are hollow. Choose a file on the left to apply the model to it.".into(),
+        Some(name) => {
+            format!("The {} of {name}, which the model never saw.", count(all.len(), scene.noun()))
+        }
+        None => "The rows that the scores are of; wrong classes are hollow.".into(),
     };
     let caption = about + &scene.point_notes(&chart, &shown);
     Ok(chart.figure.described(

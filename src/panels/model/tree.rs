@@ -3,6 +3,7 @@
 use super::{Relation, Scene, View};
 use crate::base::words::{count, percent};
 use crate::base::{Result, Unit};
+use crate::experiment::axes::Axes;
 use crate::experiment::fit::Fit;
 use crate::experiment::view::{SHOW, TREE_ROOT};
 use crate::learn::Task;
@@ -27,11 +28,13 @@ pub(super) async fn view_for_tree(scene: &Scene<'_>) -> Result<View> {
     let shown = scene.run.settings.choices::<Panel>(&SHOW);
     let has_picture =
         shown.is_empty() || shown.iter().any(|panel| matches!(panel, Panel::Boundary | Panel::Fit));
-    match has_picture {
-        true => View::new(scene).await,
-        false => Ok(View {
-            fit: scene.run.fit().await?,
-            axes: scene.run.axes().await?,
+    let (fit, axes) = (scene.run.fit().await?, scene.run.axes().await);
+    match axes {
+        Ok(_) if has_picture => View::new(scene).await,
+        // A tree of nothing but categories has no picture, and can still be drawn.
+        axes => Ok(View {
+            axes: axes.unwrap_or(Axes::along(fit.recipe().features[0].column.clone())),
+            fit,
             relation: Relation::Slice,
         }),
     }
