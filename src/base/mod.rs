@@ -2,6 +2,7 @@
 
 mod dictionary;
 pub mod markdown;
+mod order;
 mod pace;
 mod problem;
 mod random;
@@ -10,6 +11,7 @@ mod unit;
 pub mod words;
 
 pub use dictionary::{Dictionary, NONE};
+pub use order::Order;
 pub use pace::{Pace, pause};
 pub use problem::{Notice, Problem, Result, Severity};
 pub use random::Random;

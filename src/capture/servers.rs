@@ -1,7 +1,7 @@
 //! Names the server of each conversation.
 
 use super::{Address, Capture, Conversations};
-use crate::base::{Dictionary, NONE};
+use crate::base::{Dictionary, NONE, Order};
 
 pub struct Servers {
     /// A code in `names`, or `NONE`.
@@ -32,7 +32,7 @@ impl Servers {
                 of_conversation[conversations.of_packet[index as usize] as usize] = name;
             }
         }
-        history.iter_mut().for_each(|given| given.sort_by_key(|&(time_ns, _)| time_ns));
+        history.iter_mut().for_each(|given| given.order_by(|&(time_ns, _)| time_ns));
 
         for (server, &first) in of_conversation.iter_mut().zip(first_packets) {
             let packet = capture.packet(first);

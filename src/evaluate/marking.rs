@@ -1,6 +1,7 @@
 //! A model's answers beside the right ones, so that any part of them can be scored.
 
 use super::{Classification, Regression};
+use crate::base::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
@@ -27,6 +28,7 @@ pub struct Marked {
     pub answers: Vec<Answer>,
     /// The baseline's one answer: the training rows' commonest class, or their mean.
     pub usual: f64,
+    pub is_of_logs: bool,
 }
 
 impl Measure {
@@ -57,6 +59,16 @@ impl Measure {
 }
 
 impl Marked {
+    pub fn name(&self) -> &'static str {
+        if self.is_of_logs { "R² of logs" } else { self.measure.name() }
+    }
+
+    /// Whether there is nothing among its rows to tell apart.
+    pub fn has_one_class(&self) -> bool {
+        self.measure != Measure::R2
+            && self.answers.iter().all(|own| own.actual == self.answers[0].actual)
+    }
+
     pub fn score(&self) -> f64 {
         self.measure.score(&self.answers, self.classes)
     }
@@ -80,7 +92,7 @@ impl Marked {
         let miss = |answer: &Answer| (answer.given - answer.actual).abs();
         let mut errors = Vec::from_iter(self.answers.iter().copied().filter(|a| miss(a) > 0.0));
         if self.measure == Measure::R2 {
-            errors.sort_by(|a, b| miss(b).total_cmp(&miss(a)));
+            errors.largest_first(|own| miss(own));
             errors.truncate(self.answers.len().div_ceil(10));
         }
         errors

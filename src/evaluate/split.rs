@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::stats::argmax;
-use crate::base::{NONE, Pace, Random, Unit};
+use crate::base::{NONE, Order, Pace, Random, Unit};
 use crate::settings::{Range, Setting, Settings};
 use crate::table::Origin;
 
@@ -190,7 +190,7 @@ async fn deal(
                 continue;
             }
             Method::Time => {
-                rows.sort_by_key(|&row| origin(row).time_ns);
+                rows.order_by(|&row| origin(row).time_ns);
                 in_order(&rows, shares, &mut sides);
                 continue;
             }
@@ -227,7 +227,7 @@ fn rows_by_class(classes: &[u32], as_one: bool) -> Vec<(u32, Vec<u32>)> {
         lists[class as usize].1.push(row);
     }
     lists.retain(|(_, rows)| !rows.is_empty());
-    lists.sort_by_key(|(_, rows)| rows.len());
+    lists.order_by(|(_, rows)| rows.len());
     lists
 }
 
@@ -256,7 +256,7 @@ fn gather(rows: &[u32], key: impl Fn(u32) -> Key) -> Vec<Group> {
 
 fn blocks(rows: &mut [u32], origins: &[Origin]) -> Vec<Group> {
     let place = |row: u32| (origins[row as usize].file, origins[row as usize].time_ns);
-    rows.sort_by_key(|&row| place(row));
+    rows.order_by(|&row| place(row));
     let files = rows.chunk_by(|&a, &b| place(a).0 == place(b).0);
     let blocks = files.flat_map(|file| {
         let edge = move |block: usize| file.len() * block / BLOCKS_PER_FILE;
@@ -287,7 +287,7 @@ impl Dealer<'_> {
     /// Takes one class's groups in random order, and gives each to the side that it fills least.
     fn deal(&mut self, mut groups: Vec<Group>, random: &mut Random, sides: &mut [u32]) {
         random.shuffle(&mut groups);
-        groups.sort_by_key(|(key, _)| !self.sides_of_groups.contains_key(key));
+        groups.order_by(|(key, _)| !self.sides_of_groups.contains_key(key));
         let (mut held, mut room) = (vec![0.0; self.shares.len()], vec![0.0; self.shares.len()]);
         for (key, rows) in groups {
             let size = rows.len() as f64;

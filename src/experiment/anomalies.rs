@@ -32,6 +32,8 @@ pub const NORMAL_UNTIL: Setting =
 pub const CUTOFF: Setting = Setting::number("cutoff", "Flag scores over", Range::real(-1e300, 1e300).or_unset("automatic"))
     .help("Rows that score higher are flagged. Unset, 99% of held-out normal rows stay under it; with fewer than 1,000 of those, it is put well beyond the strangest normal row.")
 .replaces("operate");
+pub const NOTHING_TO_DETECT: &str =
+    "This needs a class that is not normal. Under Model, set Normal is to one class.";
 pub const NORMAL_SETTINGS: &[&Setting] = &[&NORMAL, &NORMAL_FROM, &NORMAL_UNTIL];
 
 /// With fewer held-out normal rows, the threshold is taken from the learnt ones too.

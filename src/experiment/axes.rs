@@ -6,7 +6,7 @@ use super::catalog::Stage;
 use super::reduce::{INPUTS, Inputs};
 use super::{Run, Weigh};
 use crate::base::stats::{correlation, sort_key};
-use crate::base::{NONE, Random, Result, pause};
+use crate::base::{NONE, Order, Random, Result, pause};
 use crate::evaluate::split::Part;
 use crate::learn::tree::{self, MAX_DEPTH};
 use crate::learn::{Fitted, LogScale, Target, Training};
@@ -188,7 +188,7 @@ impl Run<'_> {
             });
             let mut scored: Vec<(f64, Column)> = scored.collect();
             if scored.len() > 2 {
-                scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+                scored.largest_first(|own| own.0);
             }
             Ok(scored.into_iter().map(|(_, column)| column).collect())
         };

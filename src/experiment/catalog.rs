@@ -4,6 +4,7 @@ use super::{
     anomalies, audit, axes, data, evidence, fit, inputs, job, labels, reduce, scores, trial,
     variants, view, widget,
 };
+use crate::base::Order;
 use crate::capture::disguise;
 use crate::evaluate::{deployment, split};
 use crate::features;
@@ -155,7 +156,7 @@ pub fn clear_outdated(settings: &mut Settings, key: &str) {
 /// Sorts pairs into the order that they must be set in.
 pub fn in_order<K: AsRef<str>, V>(pairs: &mut [(K, V)]) {
     // The model decides what the other keys mean, and a cut by height overrules one by count.
-    pairs.sort_by_key(|(key, _)| {
+    pairs.order_by(|(key, _)| {
         (
             key.as_ref() != MODEL.key,
             find(&Settings::default(), key.as_ref()).is_none_or(|s| s.replaces.is_none()),

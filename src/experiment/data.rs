@@ -7,7 +7,7 @@ use super::catalog::{SAMPLE, Stage};
 use super::labels::{self, Method};
 use super::{Run, Weigh};
 use crate::base::words::list;
-use crate::base::{NONE, Notice, Problem, Result};
+use crate::base::{NONE, Notice, Order, Problem, Result};
 use crate::capture::{MAX_PACKETS, disguise};
 use crate::features::{self, FILTER, Input, ROWS, RowFields, RowKind};
 use crate::refuse;
@@ -108,7 +108,7 @@ impl Run<'_> {
             }
             let has_captures = sources.iter().any(|(_, source)| source.capture().is_some());
             let is_side_table = |source: &Source| has_captures && source.table().is_some();
-            sources.sort_by_cached_key(|(_, source)| (is_side_table(source), source.name.clone()));
+            sources.order_by(|(_, source)| (is_side_table(source), source.name.clone()));
             let (ids, sources): (Vec<_>, Vec<_>) = sources.into_iter().unzip();
             let (side_tables, mut data): (_, Vec<_>) =
                 sources.into_iter().partition(|source| is_side_table(source));

@@ -11,7 +11,7 @@ use super::job::Job;
 use super::recipe::{Preparation, Recipe};
 use super::{Run, Weigh};
 use crate::base::stats::argmax;
-use crate::base::words::{count, plural};
+use crate::base::words::{count, plural, thousands};
 use crate::base::{Random, Result};
 use crate::evaluate::Ranking;
 use crate::evaluate::split::Part;
@@ -67,6 +67,20 @@ pub struct Predictions {
     pub rows: Vec<u32>,
     pub outputs: Array2<f64>,
     pub seconds: f64,
+}
+
+impl Prepared {
+    /// What a caption must say if a slow method learnt from only some of the rows.
+    pub fn sampling(&self, noun: &str) -> String {
+        match self.rows.len() < self.available {
+            true => format!(
+                " It learnt from a sample of {} of {}.",
+                thousands(self.rows.len()),
+                count(self.available, noun)
+            ),
+            false => String::new(),
+        }
+    }
 }
 
 impl Weigh for Prepared {

@@ -2,6 +2,7 @@
 
 use super::catalog;
 use super::view::CONSENTS;
+use crate::base::Order;
 use crate::settings::Settings;
 
 /// A link without a version is version 1. A later version must keep showing what this one does.
@@ -33,9 +34,8 @@ pub fn read<K: AsRef<str>, V: AsRef<str>>(
 pub fn pairs(settings: &Settings) -> Vec<(&str, &str)> {
     let mut pairs: Vec<(&str, &str)> = settings.iter().collect();
     pairs.retain(|(key, _)| CONSENTS.iter().all(|consent| consent.key != *key));
-    pairs.sort_by_key(|&(key, _)| {
-        (key != catalog::SAMPLE.key, catalog::stage_of(key), key != "model")
-    });
+    pairs
+        .order_by(|&(key, _)| (key != catalog::SAMPLE.key, catalog::stage_of(key), key != "model"));
     pairs.push((VERSION_KEY, VERSION));
     pairs
 }

@@ -72,7 +72,8 @@ impl Run<'_> {
         if fit.job.target.is_some() {
             let answers = predictions.numbers().map(|(row, given)| answer(row, given)).collect();
             let usual = training.into_iter().map(actual).collect::<Moments>().mean();
-            return Ok(Marked { measure: Measure::R2, classes, answers, usual });
+            let is_of_logs = fit.target_transform.log.is_some();
+            return Ok(Marked { measure: Measure::R2, classes, answers, usual, is_of_logs });
         }
         Ok(Marked {
             measure: match self.scoring().await? {
@@ -85,6 +86,7 @@ impl Run<'_> {
                 .classes(decision)
                 .map(|(row, class)| answer(row, class.into()))
                 .collect(),
+            is_of_logs: false,
             usual: argmax(&labelled.class_counts(training.into_iter())) as f64,
         })
     }

@@ -71,6 +71,9 @@ impl Run<'_> {
             Task::Anomaly => {
                 let detection = self.detection(&fit).await?;
                 let ranking = detection.ranking(&labelled.codes);
+                if ranking.auc().is_nan() && !self.settings.is_set(&RECALL) {
+                    refuse!("{}", super::anomalies::NOTHING_TO_DETECT);
+                }
                 (
                     "anomaly",
                     Some(detection.threshold),

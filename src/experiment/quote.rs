@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Run;
 use crate::base::stats::{Moments, correlation, quantile};
 use crate::base::words::{decimal, shorten, thousands};
-use crate::base::{Problem, Result, Unit};
+use crate::base::{Order, Problem, Result, Unit};
 use crate::learn::tree::Tree;
 use crate::refuse;
 use crate::settings::{Choices, Panel};
@@ -92,7 +92,7 @@ impl Run<'_> {
         Ok(value)
     }
 
-    /// `text` with its numbers in. One that cannot be found reads "(unknown)".
+    /// `text` with its numbers in. One that cannot be found says so.
     pub async fn fill_in(&self, text: &str) -> String {
         let (mut quotes, mut spellings) = (Vec::new(), Vec::new());
         replace(text, |quoted| {
@@ -105,7 +105,7 @@ impl Run<'_> {
                 self.look_up(path)
                     .await
                     .and_then(|value| spelt(&value, form))
-                    .unwrap_or("(unknown)".into()),
+                    .unwrap_or(format!("(no number for `{}`)", path.trim())),
             );
         }
         replace(text, |_| spellings.pop().unwrap_or_default())
@@ -138,7 +138,7 @@ impl Run<'_> {
         let name = |feature: usize| fit.recipe().features[feature].name();
         let mut shares =
             Vec::from_iter(fit.model.importances().unwrap_or_default().into_iter().enumerate());
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        shares.largest_first(|own| own.1);
         let tree = fit.model.as_kind::<Tree>().map(|tree| {
             let root = tree.nodes[0].split;
             json!({

@@ -4,7 +4,7 @@ use ndarray::{Array2, ShapeBuilder};
 use rustc_hash::FxHashMap;
 
 use crate::base::words::{count, thousands};
-use crate::base::{NONE, Pace, Result, Unit};
+use crate::base::{NONE, Order, Pace, Result, Unit};
 use crate::learn::Transform;
 use crate::refuse;
 use crate::table::{Column, MAX_TABLE_BYTES, Table, Values};
@@ -76,7 +76,7 @@ impl Recipe {
                     counts.retain(|&(_, rows)| {
                         rows > 0 && (preparation.keep_constants || rows < training.len())
                     });
-                    counts.sort_by_key(|&(code, rows)| {
+                    counts.order_by(|&(code, rows)| {
                         (std::cmp::Reverse(rows), &texts.dictionary[code])
                     });
                     features.extend(

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::scores::Scores;
 use super::{Run, catalog, link};
-use crate::base::Result;
 use crate::base::stats::Moments;
 use crate::base::words::shorten;
+use crate::base::{Order, Result};
 use crate::evaluate::split::{FOLD, FOLDS};
 use crate::learn::{MODEL, Model, SEED, STEP};
 use crate::refuse;
@@ -99,16 +99,16 @@ pub fn sweepable(model: &Model) -> Vec<&'static Setting> {
         .copied()
         .filter(|setting| setting.key != SEED.key && trial_values(setting, 2).len() > 1)
         .collect();
-    settings.sort_by_key(|setting| (!matches!(setting.kind, Kind::Number(_)), setting.is_folded));
+    settings.order_by(|setting| (!matches!(setting.kind, Kind::Number(_)), setting.is_folded));
     settings
 }
 
 /// [`sweepable`], with the chosen ones first and second.
 pub fn swept(model: &Model, settings: &Settings) -> Vec<&'static Setting> {
     let mut all = sweepable(model);
-    all.sort_by_key(|setting| setting.key != settings.get(&SWEEP));
+    all.order_by(|setting| setting.key != settings.get(&SWEEP));
     if let Some(rest) = all.get_mut(1..) {
-        rest.sort_by_key(|setting| setting.key != settings.get(&SWEEP_2));
+        rest.order_by(|setting| setting.key != settings.get(&SWEEP_2));
     }
     all
 }

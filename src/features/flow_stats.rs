@@ -4,7 +4,7 @@
 use super::rows::Grouping;
 use super::tally::{Tallies, Tally};
 use crate::base::stats::ratio;
-use crate::base::{Pace, Unit};
+use crate::base::{Order, Pace, Unit};
 use crate::capture::tcp_flag::{ACK, FIN, PSH, RST, SYN};
 use crate::table::{Column, Measures};
 
@@ -107,7 +107,7 @@ pub async fn measure(
         .map(|(statistic, way)| (statistic, way, Vec::with_capacity(grouping.origins.len())))
         .collect();
     // Totals lead the table.
-    columns.sort_by_key(|(_, way, _)| *way != Way::Both);
+    columns.order_by(|(_, way, _)| *way != Way::Both);
 
     let (mut tallies, mut pace) = (Tallies::default(), Pace::default());
     for row in grouping.rows() {

@@ -1,7 +1,7 @@
 //! Replaces addresses and host names, wherever they stand in a text.
 
 use std::collections::BTreeSet;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Bound;
 use std::rc::Rc;
 
@@ -17,7 +17,7 @@ use crate::features::SERVER;
 use crate::plot::{Figure, Mark};
 use crate::settings::Settings;
 use crate::source::Source;
-use crate::table::Role;
+use crate::table::{Column, Role, plain_name};
 
 /// The most parts between dots, colons and dashes that a name is looked for in.
 const MOST_PARTS: usize = 40;
@@ -40,11 +40,53 @@ fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || is_separator(letter)
 }
 
+/// Also as a file's name spells it, with dashes or underscores.
 fn is_address(text: &str) -> bool {
-    let is_byte =
-        |part: &str| part.len() == 2 && part.chars().all(|digit| digit.is_ascii_hexdigit());
-    text.len() > 3 && text.parse::<IpAddr>().is_ok()
-        || text.len() == 17 && text.split([':', '-']).all(is_byte)
+    let is_hex = |part: &str, len: usize| {
+        part.len() == len && part.chars().all(|digit| digit.is_ascii_hexdigit())
+    };
+    let is_mac = match text.len() {
+        17 => text.split([':', '-', '_']).all(|part| is_hex(part, 2)),
+        14 => text.split('.').all(|part| is_hex(part, 4)),
+        _ => is_hex(text, 12) && text.contains(char::is_alphabetic),
+    };
+    let is_spelt_with =
+        |separator| text.len() < 16 && text.replace(separator, ".").parse::<Ipv4Addr>().is_ok();
+    is_mac
+        || text.len() > 3 && text.parse::<IpAddr>().is_ok()
+        || is_spelt_with('-')
+        || is_spelt_with('_')
+}
+
+/// Whether its values name machines, whatever they look like.
+fn holds_hosts(column: &Column) -> bool {
+    const ENDINGS: [&str; 9] = [
+        "computer",
+        "workstation",
+        "machine",
+        "hostname",
+        "host",
+        "domain",
+        "fqdn",
+        "query",
+        "qname",
+    ];
+    let name = plain_name(&column.name);
+    column.role == Role::Address
+        || name
+            .trim_end_matches("_name")
+            .rsplit('_')
+            .next()
+            .is_some_and(|last| ENDINGS.contains(&last))
+}
+
+/// In a column's name, where `tcp.flags` is no host.
+fn has_a_known_domain(text: &str) -> bool {
+    const DOMAINS: [&str; 14] = [
+        "com", "net", "org", "edu", "gov", "io", "uk", "de", "local", "lan", "internal", "corp",
+        "home", "example",
+    ];
+    text.split('.').skip(1).any(|part| DOMAINS.contains(&part))
 }
 
 fn looks_like_a_host(text: &str) -> bool {
@@ -66,12 +108,12 @@ impl Pseudonyms {
             }
             // A column can be made an address by hand.
             let shaped = run.shaped().await?;
-            let addresses =
-                shaped.table.columns.iter().filter(|column| column.role == Role::Address);
-            addresses
-                .filter_map(|column| column.values.as_texts())
-                .flat_map(|texts| texts.dictionary.iter())
-                .for_each(|name| own.add(name));
+            shaped
+                .table
+                .columns
+                .iter()
+                .filter(|column| column.role == Role::Address)
+                .for_each(|column| own.add_values(column));
             Ok(own)
         };
         run.cached(Stage::Shape, "pseudonyms", compute).await
@@ -95,12 +137,11 @@ impl Pseudonyms {
             );
         }
         for column in source.table().iter().flat_map(|imported| &imported.table.columns) {
-            let texts =
-                column.values.as_texts().into_iter().flat_map(|texts| texts.dictionary.iter());
-            if column.role == Role::Address {
-                texts.for_each(|name| self.add(name))
-            } else {
-                prose.extend(texts)
+            let named = column.name.split(['_', ' ']).filter(|word| has_a_known_domain(word));
+            named.for_each(|name| self.add(name));
+            match column.values.as_texts() {
+                _ if holds_hosts(column) => self.add_values(column),
+                texts => prose.extend(texts.into_iter().flat_map(|texts| texts.dictionary.iter())),
             }
         }
         let mut pace = Pace::default();
@@ -113,6 +154,13 @@ impl Pseudonyms {
             hosts.for_each(|name| self.add(name));
             pace.spend(text.len() * 10).await;
         }
+    }
+
+    /// Small numbers stay: they are no addresses, and stand for much else in a report.
+    fn add_values(&mut self, column: &Column) {
+        let texts = column.values.to_texts();
+        let is_name = |text: &&String| !column.is_numeric() || text.len() >= 8;
+        texts.dictionary.iter().filter(is_name).for_each(|name| self.add(name));
     }
 
     /// A name, and each domain that it lies in.
@@ -193,13 +241,36 @@ impl Pseudonyms {
         changed
     }
 
-    /// A filter can name a server by a mere part of its name.
+    /// Whether a filter's value holds a piece of a name or an address, perhaps within a pattern.
+    fn is_part(&self, value: &str) -> bool {
+        let value = value.replace('\\', "").to_lowercase();
+        value.split(|letter| !is_in_name(letter)).map(|part| part.trim_matches(is_separator)).any(
+            |part| {
+                let is_known = part.len() > 2
+                    && part.parse::<f64>().is_err()
+                    && self.names.iter().any(|name| name.contains(part));
+                is_known || part.matches('.').count() > 1 && self.is_cut(part)
+            },
+        )
+    }
+
+    /// A filter can name a server by a mere part of its name, in quotes or without.
     fn filter(&self, text: &str) -> String {
-        let is_part = |part: &str| {
-            part.len() > 2 && self.names.iter().any(|name| name.contains(&part.to_lowercase()))
+        let value = |value: &str| {
+            if self.is_part(value) { self.pseudonym(value) } else { self.text(value) }
+        };
+        let unquoted = |piece: &str| {
+            let mut is_sought = false;
+            let words = piece.split(' ').map(|word| {
+                let was_sought = is_sought;
+                is_sought =
+                    ["contains", "matches", "~"].contains(&word) || is_sought && word.is_empty();
+                if was_sought { value(word) } else { self.text(word) }
+            });
+            Vec::from_iter(words).join(" ")
         };
         let piece = |(place, piece): (usize, &str)| {
-            if place % 2 == 1 && is_part(piece) { self.pseudonym(piece) } else { self.text(piece) }
+            if place % 2 == 1 { value(piece) } else { unquoted(piece) }
         };
         Vec::from_iter(text.split('"').enumerate().map(piece)).join("\"")
     }
@@ -227,11 +298,20 @@ impl Pseudonyms {
         match value {
             Value::String(text) => self.text(&text).into(),
             Value::Array(items) => items.into_iter().map(|item| self.json(item)).collect(),
-            // The results' own keys have no dots, and must survive a host that is called "test".
+            // The results' own keys are plain words, and must survive a host that is called "test".
             Value::Object(fields) => fields
                 .into_iter()
                 .map(|(key, own)| {
-                    (if key.contains(['.', ':']) { self.text(&key) } else { key }, self.json(own))
+                    (
+                        if key.contains(['.', ':', '-'])
+                            || key.matches(char::is_numeric).count() > 3
+                        {
+                            self.text(&key)
+                        } else {
+                            key
+                        },
+                        self.json(own),
+                    )
                 })
                 .collect(),
             other => other,

@@ -7,7 +7,7 @@ use chacha20poly1305::aead::Aead;
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit};
 use sha2::{Digest, Sha256};
 
-use crate::base::{Problem, Result};
+use crate::base::{Order, Problem, Result};
 use crate::source::Source;
 
 const NONCE_LEN: usize = 12;
@@ -22,7 +22,7 @@ impl Seal {
         for source in sources {
             secrets.push(source.fingerprint().await?.secret);
         }
-        secrets.sort_unstable();
+        secrets.order_by(|&own| own);
         Ok(Self(Sha256::digest(secrets.concat()).into()))
     }
 

@@ -37,6 +37,8 @@ pub const MODEL: Model = Model {
 };
 
 const MAX_SWEEPS: usize = 20_000;
+/// What is left of a zero in a computed eigenvector.
+const ROUNDING: f64 = 1e-8;
 
 pub struct Linear {
     pub basis: Basis,
@@ -74,9 +76,25 @@ fn solve(gram: &Array2<f64>, moments: &Array1<f64>) -> Result<Array1<f64>> {
     let scales = gram.diag().mapv(|square| if square > 0.0 { 1.0 / square.sqrt() } else { 0.0 });
     let scaled = gram * &scales * scales.view().insert_axis(Axis(1));
     let (values, vectors) = symmetric_eigen(&scaled)?;
-    let floor = values.iter().copied().fold(0.0, f64::max) * 1e-14;
+    let floor = values.iter().copied().fold(0.0, f64::max) * 1e-13;
     let inverses = values.mapv(|value| if value > floor { 1.0 / value } else { 0.0 });
-    Ok(vectors.dot(&(vectors.t().dot(&(moments * &scales)) * inverses)) * scales)
+    let mut weights = vectors.dot(&(vectors.t().dot(&(moments * &scales)) * &inverses)) * &scales;
+    // Of all equally good weights take the smallest, as scikit-learn does. An unseen category tells them apart.
+    let remove = |unit: &Array1<f64>, from: &mut Array1<f64>| *from -= &(unit * unit.dot(from));
+    let mut idle: Vec<Array1<f64>> = Vec::new();
+    for (vector, _) in vectors.columns().into_iter().zip(&inverses).filter(|own| *own.1 == 0.0) {
+        let mut direction =
+            vector.mapv(|own| if own.abs() < ROUNDING { 0.0 } else { own }) * &scales;
+        let before = direction.dot(&direction).sqrt();
+        idle.iter().for_each(|earlier| remove(earlier, &mut direction));
+        let length = direction.dot(&direction).sqrt();
+        if length > ROUNDING * before {
+            direction /= length;
+            remove(&direction, &mut weights);
+            idle.push(direction);
+        }
+    }
+    Ok(weights)
 }
 
 /// Coordinate descent.

@@ -1,6 +1,6 @@
 //! Picks features by symmetrical uncertainty, on values cut into bins.
 
-use crate::base::{Pace, stats::sort_key};
+use crate::base::{Order, Pace, stats::sort_key};
 
 const BINS: usize = 10;
 
@@ -74,7 +74,7 @@ pub async fn rank(features: &[Binned], label: &Binned) -> Vec<(usize, f64)> {
         );
         pace.spend(label.bins.len() * 4).await;
     }
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked.largest_first(|own| own.1);
     ranked
 }
 

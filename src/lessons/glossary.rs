@@ -1,12 +1,13 @@
 //! The glossary, from the same sentences that the page shows on hover.
 
 use super::terms::{OF_LEARNING, OF_NETWORKS, OF_SCORES};
+use crate::base::Order;
 use crate::experiment::catalog::GENERAL;
 use crate::learn::MODELS;
 
 fn section<'a>(title: &str, entries: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let mut entries = Vec::from_iter(entries);
-    entries.sort_by_key(|(name, _)| name.to_lowercase());
+    entries.order_by(|(name, _)| name.to_lowercase());
     entries.dedup_by_key(|(name, _)| *name);
     let line = |(name, meaning): (&str, &str)| {
         format!("| **{name}** | {} |\n", meaning.replace('|', "\\|").replace('*', "\\*"))

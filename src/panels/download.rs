@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grid::Rows;
 use super::{Scene, report};
-use crate::base::{Problem, Result, Unit};
+use crate::base::{Order, Problem, Result, Unit};
 use crate::capture::CaptureWriter;
 use crate::experiment::Run;
 use crate::handover::saved::{Prose, Saved};
@@ -136,7 +136,7 @@ async fn capture(scene: &Scene<'_>, rows: &[u32]) -> Result<Download> {
     )?;
     for (input, mut indices) in inputs.iter().zip(wanted).filter(|(_, indices)| !indices.is_empty())
     {
-        indices.sort_unstable_by_key(|&index| (input.capture.packet(index).offset, index));
+        indices.order_by(|&index| (input.capture.packet(index).offset, index));
         let mut written = Ok(());
         let add = |index, frame: &[u8]| {
             written = written.clone().and_then(|()| writer.add(input.capture, index, frame))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scene;
 use crate::base::words::shorten;
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::capture::tcp_flag;
 use crate::experiment::catalog::Stage;
 use crate::experiment::view::COLUMNS;
@@ -101,7 +101,7 @@ pub(super) async fn answer(scene: &Scene<'_>, window: &Window) -> Result<Grid> {
         columns = chosen;
     } else if window.rows == Rows::Selected {
         // There is little room, and what a row is like matters more there than when it began.
-        columns.sort_by_key(|column| !matches!(column.role, Role::Feature | Role::Text));
+        columns.order_by(|column| !matches!(column.role, Role::Feature | Role::Text));
     }
     let (mut shown, mut left, mut total_width) = (Vec::new(), None, 0.0);
     for column in columns {

@@ -36,6 +36,7 @@ use crate::refuse;
 use crate::settings::{Choices, Panel};
 
 pub use download::{Download, Format};
+pub use judge::confusion::{MOST_CLASSES, Matrix};
 use judge::curves::Kind;
 pub use model::trial::Trial;
 use selection::{Selected, Selection};
@@ -245,6 +246,7 @@ async fn figure(scene: &Scene<'_>, panel: Panel, size: Size) -> Result<Figure> {
         Panel::Anomalies => model::anomalies::histogram(scene, size).await,
         Panel::AnomaliesOverTime => model::anomalies::over_time(scene, size).await,
         Panel::Unexpected => model::anomalies::unexpected(scene, size).await,
+        Panel::Confusion => judge::confusion::draw(scene, size).await,
         Panel::Roc => judge::curves::draw(scene, Kind::Roc, size).await,
         Panel::PrecisionRecall => judge::curves::draw(scene, Kind::PrecisionRecall, size).await,
         Panel::Folds => judge::sweeps::folds(scene, size).await,
@@ -274,10 +276,7 @@ async fn figure(scene: &Scene<'_>, panel: Panel, size: Size) -> Result<Figure> {
 pub fn is_figure(panel: Panel) -> bool {
     use Panel::*;
     !is_sheet(panel)
-        && !matches!(
-            panel,
-            Files | Try | Predicted | Columns | Table | Scores | Confusion | Classes | Audit
-        )
+        && !matches!(panel, Files | Try | Predicted | Columns | Table | Scores | Classes | Audit)
 }
 
 pub fn is_sheet(panel: Panel) -> bool {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Notice, Problem, Result};
+use crate::base::{Notice, Order, Problem, Result};
 use crate::experiment::axes::{Axes, X, Y};
 use crate::experiment::inputs::text_column;
 use crate::experiment::labels::{self, Method};
@@ -139,7 +139,7 @@ async fn add_later_stages(run: &Run<'_>, overview: &mut Overview) -> Result<()> 
 
     let table = run.table().await?;
     let mut columns: Vec<&Column> = table.columns.iter().collect();
-    columns.sort_by_key(|column| (column.family.is_some(), column.role != Role::Feature));
+    columns.order_by(|column| (column.family.is_some(), column.role != Role::Feature));
     let names = |numeric: bool| {
         columns
             .iter()

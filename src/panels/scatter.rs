@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::base::stats::{Moments, quantile};
 use crate::base::words::{count, thousands};
-use crate::base::{NONE, Random, Result, Unit};
+use crate::base::{NONE, Order, Random, Result, Unit};
 use crate::evaluate::split::Part;
 use crate::experiment::catalog::Stage;
 use crate::plot::{Axis, Chart, LegendEntry, Point, PointStyle, Series, Size};
@@ -194,7 +194,7 @@ impl Scene<'_> {
             }
         };
         chart.figure.points = rows.iter().enumerate().map(point).collect();
-        chart.figure.points.sort_by_key(|point| point.style.is_selected);
+        chart.figure.points.order_by(|point| point.style.is_selected);
     }
 
     /// What a caption must say about the points: that they are a sample, or placed by imputation.

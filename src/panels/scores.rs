@@ -62,24 +62,26 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
     let (scores, split, prepared) = (run.scores(&fit).await?, run.split().await?, &fit.prepared);
     let (title, rows, mut facts, test) = match &scores {
         Scores::Classes(parts) => {
+            let is_by_balance = run.settings.choice::<Scoring>(&SCORING) == Scoring::Balanced;
             let test = |test: &Classification| {
-                format!(
-                    "Accuracy {}, balanced {}",
-                    decimal(test.accuracy),
-                    decimal(test.balanced_accuracy)
-                )
+                let [plain, balanced] = [test.accuracy, test.balanced_accuracy].map(decimal);
+                match is_by_balance {
+                    true => format!("Balanced accuracy {balanced}, plain {plain}"),
+                    false => format!("Accuracy {plain}, balanced {balanced}"),
+                }
             };
             (
                 parts.live().0.choice().label,
                 parts.live().1.rows,
-                class_facts(parts, run.settings.choice::<Scoring>(&SCORING) == Scoring::Balanced),
+                class_facts(parts, is_by_balance),
                 parts.test.as_ref().map(test),
             )
         }
         Scores::Numbers(parts) => {
             let test = |test: &NumberScores| {
                 format!(
-                    "R² {}, RMSE {}",
+                    "R²{} {}, RMSE {}",
+                    if test.on_logs.is_some() { " of logs" } else { "" },
                     decimal(test.fitted().r2),
                     test.unit.format(test.plain.rmse)
                 )
@@ -173,13 +175,19 @@ async fn caveat(scene: &Scene<'_>, scores: &Scores) -> Result<Option<String>> {
             "These scores answer {} from a probability of {}, which the picture does not.",
             scene.labelled.class_name(class), Unit::Plain.format(threshold)
         )),
-        (Scores::Classes(parts), None) => lopsided(parts, &scene.labelled.classes).or(one_answer(parts, &scene.labelled.classes)),
+        (Scores::Classes(parts), None) => [one_class, lopsided, one_answer].iter().find_map(|check| check(parts, &scene.labelled.classes)),
         (Scores::Clusters(scores), _) if scores.noise * 2 > scores.rows => Some("Most rows are noise, which the silhouette leaves out. Widen the radius.".into()),
         (Scores::Clusters(_), _) if matches!(scene.labelled.method, Method::Clusters) => {
             Some("The labels are now the clusters that you named, so purity compares with those. Choose a classifier to learn them, or another label under Data.".into())
         }
         _ => None,
     })
+}
+
+fn one_class(parts: &Parts<Classification>, classes: &[String]) -> Option<String> {
+    let mut present = parts.live().1.per_class.iter().zip(classes).filter(|(own, _)| own.rows > 0);
+    let only = present.next().filter(|_| present.next().is_none())?.1;
+    Some(format!("Every scored row is {only}, so these scores say nothing of the other classes."))
 }
 
 fn one_answer(parts: &Parts<Classification>, classes: &[String]) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Curves over one axis, each named at its end.
 
 use super::{Align, Area, Axis, Chart, Ink, Mark, Size, Target, Text, text_width};
+use crate::base::Order;
 
 pub struct Line {
     pub name: String,
@@ -53,7 +54,7 @@ pub fn draw(size: Size, x: Axis, y: Axis, lines: &[Line], target: impl Fn(f64) -
         );
         ends.extend(line.points.last().map(|&(x, y)| (frame.area.hold(frame.place(x, y)).1, line)));
     }
-    ends.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ends.largest_first(|own| own.0.into());
     let mut floor = size.height;
     for (place, (height, line)) in ends.iter().enumerate() {
         floor = height.max(8.0 + 14.0 * (ends.len() - 1 - place) as f32).min(floor - 14.0);

@@ -4,6 +4,7 @@
 mod axis;
 pub mod bars;
 mod chart;
+pub mod confusion;
 pub mod dendrogram;
 mod figure;
 pub mod heatmap;

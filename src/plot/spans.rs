@@ -35,7 +35,7 @@ pub fn draw(size: Size, axis_name: &str, spans: &[Span]) -> Figure {
     } else {
         widest(&mut measured().map(|span| &span.texts.1)).min(size.width * 0.22)
     };
-    let line = ((size.height - 42.0) / spans.len().max(1) as f32).min(76.0);
+    let line = ((size.height - 42.0) / spans.len().max(1) as f32).min(110.0);
     let area = Area {
         left: names + 12.0,
         top: 2.0,
@@ -50,7 +50,7 @@ pub fn draw(size: Size, axis_name: &str, spans: &[Span]) -> Figure {
             .chain(span.dots.iter().copied())
     });
     // One wild R² must not squeeze all the others together.
-    let reach: Vec<f64> = reach.map(|value| value.max(-1.0)).collect();
+    let reach: Vec<f64> = reach.map(|value| value.clamp(-1.0, 1.0)).collect();
     let margins = reach
         .first()
         .into_iter()
@@ -93,7 +93,7 @@ pub fn draw(size: Size, axis_name: &str, spans: &[Span]) -> Figure {
             );
             continue;
         };
-        let half = (line * 0.3).min(9.0);
+        let half = (line * 0.3).min(9.0).max(line * 0.14);
         figure.marks.extend(
             span.baseline.map(|at| {
                 Mark::line([(pixel(at), y - half), (pixel(at), y + half)], Ink::Muted, 2.0)

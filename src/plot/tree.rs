@@ -1,6 +1,7 @@
 //! A decision tree, as much of it as fits. A branch is as thick as the rows that take it.
 
 use super::{Align, Area, Figure, Ink, Mark, Paint, Series, Size, Target, Text, Xy, text_width};
+use crate::base::Order;
 use crate::base::words::{count, thousands};
 use crate::experiment::view::TREE_ROOT;
 use crate::learn::tree::Tree;
@@ -105,7 +106,7 @@ impl Layout {
             let x = children.map(|child| layout.find(child).at.0).sum::<f32>() / 2.0;
             layout.nodes.push(place(node, x, true));
         }
-        layout.nodes.sort_by(|a, b| a.level.cmp(&b.level).then(a.at.0.total_cmp(&b.at.0)));
+        layout.nodes.order_by(|own| (own.level, crate::base::stats::sort_key(own.at.0.into())));
         for index in 0..layout.nodes.len() {
             let own = &layout.nodes[index];
             let beside = [index.wrapping_sub(1), index + 1]

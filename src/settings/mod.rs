@@ -4,6 +4,7 @@
 mod declaration;
 mod panel;
 
+use crate::base::Order;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -64,7 +65,7 @@ impl Settings {
     pub fn indexed(&self, setting: &Setting) -> Vec<(usize, &str)> {
         let mut items: Vec<_> =
             self.iter().filter_map(|(key, value)| Some((setting.index_in(key)?, value))).collect();
-        items.sort_unstable();
+        items.order_by(|item| item.0);
         items
     }
 

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use super::{NO_TIME, Texts, Values};
 use crate::base::words::thousands;
-use crate::base::{Unit, date_and_time};
+use crate::base::{Order, Unit, date_and_time};
 
 crate::choices! {
     /// What a column is to a model. Only features are used without being asked for.
@@ -165,7 +165,7 @@ impl Column {
     pub fn sort(&self, rows: &[u32], descending: bool) -> Vec<u32> {
         let ranks = self.values.as_texts().map(|texts| {
             let mut codes: Vec<u32> = (0..texts.dictionary.len() as u32).collect();
-            codes.sort_by_key(|&code| &texts.dictionary[code]);
+            codes.order_by(|&code| &texts.dictionary[code]);
             let mut ranks = vec![0u64; codes.len()];
             (0..).zip(codes).for_each(|(rank, code)| ranks[code as usize] = rank);
             (texts, ranks)

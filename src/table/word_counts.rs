@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::{Column, Values};
-use crate::base::{Dictionary, Pace};
+use crate::base::{Dictionary, Order, Pace};
 
 /// What the name of a word's column starts with.
 pub const PREFIX: &str = "word:";
@@ -37,7 +37,7 @@ pub async fn count(text: &Column, training: &[u32], size: usize) -> Vec<Column> 
     let mut rows_with = vec![0u32; words.len()];
     training.iter().flat_map(|&row| runs(row)).for_each(|(word, _)| rows_with[word] += 1);
     let mut vocabulary: Vec<usize> = (0..words.len()).filter(|&word| rows_with[word] > 0).collect();
-    vocabulary.sort_by_key(|&word| (Reverse(rows_with[word]), &words[word as u32]));
+    vocabulary.order_by(|&word| (Reverse(rows_with[word]), &words[word as u32]));
     vocabulary.truncate(size);
 
     let mut counts: Vec<Option<Vec<(u32, u32)>>> = vec![None; words.len()];

@@ -45,9 +45,10 @@ for (const [name, files] of Object.entries(TWO_CAPTURES)) {
     await lab.expectScore("AUC", auc(rounded(own), rounded(others)));
     await lab.click("Confusion");
     const right = own.filter((row) => row.predicted === first).length;
-    await expect(
-      lab.panel("confusion").getByLabel(new RegExp(`of ${first} .* as ${first}`)),
-    ).toHaveText(String(right));
+    await lab.expectPicture("confusion");
+    await expect(lab.page.getByLabel(new RegExp(`of ${first} .* as ${first}`))).toHaveText(
+      String(right),
+    );
     await lab.click("ROC and precision");
     await lab.expectPicture("roc");
     await lab.choose("Model", "Decision tree");

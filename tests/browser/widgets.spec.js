@@ -201,8 +201,8 @@ test("a widget loads its site's files, and never another's", async ({ page }, in
     cpSync(sample(`${name}-1`)[0], join(folder, `week 1/${name}.pcap.gz`));
   const [site, other] = [await serveSite(folder), await listen((_, response) => response.end())];
   const lab = new Lab(page, site);
-  await lab.open("file.0=week+1/call.pcap.gz&file.1=week+1/video.pcap.gz&show=confusion&embed=1");
-  await expect(page.locator(".confusion tbody th")).toHaveText(["call", "video"]);
+  await lab.open("file.0=week+1/call.pcap.gz&file.1=week+1/video.pcap.gz&show=classes&embed=1");
+  await expect(page.locator(".per-class tbody th")).toHaveText(["call", "video"]);
   for (const path of [`${other.url}/a.pcap`, `${other.url.slice(5)}/a.pcap`, "data:,a"]) {
     await lab.open(`file.0=${path}&embed=1`);
     await expect(page.getByRole("alert")).toContainText("only files of this site");

@@ -214,3 +214,31 @@ fn public_data_without_pitfalls_gets_no_warning() {
         assert_eq!(warnings(&Lab::open([data("tables").join(table)]), ""), [""; 0], "{table}");
     }
 }
+
+#[test]
+fn a_rule_or_a_detector_that_goes_by_address_or_clock_is_warned_of() {
+    let line = |row: usize| {
+        format!(
+            "10.0.0.{},{},{},{}\n",
+            row / 300,
+            1_700_000_000 + row * 9,
+            row * 7 % 11,
+            ["no", "yes"][row / 300]
+        )
+    };
+    let lab = Lab::one(format!("src_ip,stime,a,label\n{}", String::from_iter((0..600).map(line))));
+    assert_eq!(warnings(&lab, "model=rule; match=src_ip == 10.0.0.1"), ["addresses"]);
+    assert_eq!(warnings(&lab, "model=knn; normal=class:no; use=stime"), ["clock"]);
+    assert_eq!(warnings(&lab, "model=knn; normal=class:no"), [""; 0]);
+}
+
+#[test]
+fn a_good_score_on_logs_does_not_hide_a_bad_one_without() {
+    // The largest inputs lie far beyond where the number levels off.
+    let line = |row: i32| {
+        let size = if row % 100 == 0 { 1e9 } else { 1.02f64.powi(row % 400) };
+        format!("{size},{}\n", size.min(3000.0))
+    };
+    let lab = Lab::one(format!("a,b\n{}", String::from_iter((0..2000).map(line))));
+    assert_says(&finding(&lab, "target=b; model=linear", "units").text, &["R² of logs"]);
+}

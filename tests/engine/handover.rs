@@ -88,16 +88,52 @@ fn a_default_package_holds_no_address_or_host_name() {
         "label=column:server; use=dst_ip; figures=roc,breakdown,deployment,intervals",
     );
     assert_anonymous(&lab, "label=column:dst_ip; model=logistic; use=server; drop=*");
-    let package = download(
-        &lab,
+    for settings in [
         "server=alder; where=server contains \"alder\"",
-        Format::Package(Box::default()),
-    );
-    assert!(
-        unpacked(&package)
-            .iter()
-            .all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains("alder"))
-    );
+        "where=server contains alder",
+        r#"where=server matches "^.*alder\.[a-z]+""#,
+    ] {
+        assert_lacks(&lab, settings, &["alder"]);
+    }
+}
+
+fn assert_lacks(lab: &Lab, settings: &str, names: &[&str]) {
+    for (path, bytes) in unpacked(&download(lab, settings, Format::Package(Box::default()))) {
+        let text = String::from_utf8_lossy(&bytes).to_lowercase();
+        assert_eq!(names.iter().find(|name| text.contains(**name)), None, "{settings}: {path}");
+    }
+}
+
+#[test]
+fn nor_one_that_is_spelt_in_another_way() {
+    let line = |row: usize| {
+        let own = [
+            ["3232235777", "ALICE-LAPTOP", "a4b1.c1d2.e3f4"],
+            ["167772161", "payrolldb", "001122aabbcc"],
+        ];
+        format!("{},{},{}\n", own[row % 2].join(","), row * 7 % 11, ["x", "y", "y"][row % 3])
+    };
+    let table = "src_ip,computer,device,bytes_to_hr.corp.example,label\n".to_string()
+        + &String::from_iter((0..90).map(line));
+    let lab = Lab::of(&[("cap_192-168-1-178 10_1_2_3.csv", table.as_bytes())]);
+    let names = [
+        "3232235777",
+        "167772161",
+        "alice",
+        "payrolldb",
+        "c1d2",
+        "001122aabbcc",
+        "hr.corp",
+        "168-1-178",
+        "10_1_2_3",
+    ];
+    for label in ["label", "src_ip", "computer", "device"] {
+        assert_lacks(
+            &lab,
+            &format!("label=column:{label}; where=src_ip != 167772161 || label != \"z\""),
+            &names,
+        );
+    }
 }
 
 #[test]

@@ -190,7 +190,7 @@ fn test_rows_are_not_drawn_and_sampling_is_stated() {
     );
     assert_says(
         &figure(&lab, "rows=packets; model=hierarchical", Panel::Dendrogram).caption,
-        &["A sample of 3,000 of 74,168"],
+        &["a sample of 3,000 of 74,168"],
     );
 }
 

@@ -122,3 +122,14 @@ def test_words_and_awkward_names_survive_and_the_notebook_is_the_script(pcaplab,
     assert python_score(tmp_path, script) == pytest.approx(app_score(pcaplab, "", table))
     cells = json.loads((tmp_path / "experiment.ipynb").read_text())["cells"]
     assert "\n".join(cell["source"] for cell in cells).split() == script.split()
+
+
+def test_a_line_agrees_on_a_category_that_training_never_had(pcaplab, tmp_path):
+    draw = random.Random(0)
+    kinds = [*draw.choices("aaaabc", k=300), *"defghijklmnop"]
+    lines = [f"{kind},{kind in 'ab'},{ord(kind) + draw.random()}" for kind in kinds]
+    table = tmp_path / "kinds.csv"
+    table.write_text("kind,early,value\n" + "\n".join(lines))
+    settings = "model=linear target=value"
+    script = export(pcaplab, tmp_path, settings, table)
+    assert python_score(tmp_path, script) == pytest.approx(app_score(pcaplab, settings, table))

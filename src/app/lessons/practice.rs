@@ -74,7 +74,7 @@ fn TaskView(task: Task) -> impl IntoView {
         <li>
             <p>{question.clone()}</p>
             <div class="answer">
-                {options.is_empty().then(|| view! { <input type="text" inputmode="decimal" autocomplete="off" aria-label=question on:change:target=move |event| typed.set(event.target().value()) /> })}
+                {options.is_empty().then(|| view! { <input type="text" inputmode="decimal" autocomplete="off" prop:value=typed aria-label=question on:change:target=move |event| typed.set(event.target().value()) /> })}
                 {options.into_iter().enumerate().map(option).collect_view()}
                 <strong role="status">{move || verdict.get().map(|own| own.map_or("Type a number", |is_right| if is_right { "✓ Right" } else { "✕ Not yet" }))}</strong>
                 <button class="quiet" hidden=is_shown on:click=move |_| is_shown.set(true)>"Show the answer"</button>

@@ -73,9 +73,6 @@ fn panel(panel: Panel) -> impl IntoView {
             view! { <div class="scrolls" tabindex="0"><scores::Headline with_test=true /></div> }
                 .into_any()
         }
-        Panel::Confusion => {
-            view! { <div class="scrolls" tabindex="0"><scores::Confusion /></div> }.into_any()
-        }
         Panel::Classes => {
             view! { <div class="scrolls" tabindex="0"><scores::PerClass is_full=true /></div> }
                 .into_any()

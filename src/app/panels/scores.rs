@@ -1,22 +1,20 @@
 //! A model's scores: the headline, the confusion matrix, and each class.
 
 use leptos::prelude::*;
-use pcaplab::base::words::{count, decimals, percent, thousands};
+use pcaplab::base::words::{count, decimals, thousands};
 use pcaplab::evaluate::ClassScores;
-use pcaplab::experiment::scores::{ClusterScores, Scores};
+use pcaplab::experiment::scores::Scores;
 use pcaplab::experiment::view::SHARES;
 use pcaplab::lessons::terms;
-use pcaplab::panels::scores::{Fact, Scorecard};
-use pcaplab::plot::{Series, Target};
+use pcaplab::panels::scores::Fact;
+use pcaplab::panels::{MOST_CLASSES, Matrix};
+use pcaplab::plot::Series;
 
 use super::Marker;
 use crate::answers::{content, problem, scorecard};
 use crate::help::Term;
 use crate::messages::Problem;
 use crate::state::State;
-
-/// A larger matrix cannot be read.
-const MOST_CLASSES: usize = 40;
 
 #[component]
 pub fn Headline(#[prop(optional)] with_test: bool) -> impl IntoView {
@@ -46,71 +44,45 @@ pub fn Confusion() -> impl IntoView {
     let (state, latest) = (State::get(), scorecard());
     move || {
         let card = content(latest)?;
-        Some(match &card.scores {
-            Scores::Classes(parts) => matrix(state, &card, &parts.live().1.confusion, false),
-            Scores::Clusters(ClusterScores { agreement: Some(agreement), .. }) => {
-                matrix(state, &card, &agreement.counts, true)
-            }
-            Scores::Clusters(scores) => {
-                matrix(state, &card, std::slice::from_ref(&scores.sizes), true)
-            }
-            _ => return None,
-        })
+        Some(table(state, &Matrix::of(&card.scores, &card.classes, &card.noun)?))
     }
 }
 
-fn matrix(state: State, card: &Scorecard, counts: &[Vec<usize>], of_clusters: bool) -> AnyView {
-    if counts.len() > MOST_CLASSES {
-        return view! { <p class="note">{format!("A matrix of {} is too large to show.", count(counts.len(), "class"))}</p> }.into_any();
+fn table(state: State, matrix: &Matrix) -> AnyView {
+    let columns = matrix.columns.len();
+    if matrix.rows.len() > MOST_CLASSES {
+        return view! { <p class="note">{format!("A matrix of {} is too large to show.", count(matrix.rows.len(), "class"))}</p> }.into_any();
     }
-    let columns = counts.first().map_or(0, Vec::len);
-    let column_name = |column: usize| {
-        if of_clusters { format!("cluster {}", column + 1) } else { card.classes[column].clone() }
-    };
-    let heading = |column: usize| {
-        let series =
-            if of_clusters { Series::Cluster(column as u32) } else { Series::Class(column as u32) };
-        view! { <th scope="col" data-help=column_name(column)><Marker series /><span class="unseen">{column_name(column)}</span></th> }
-    };
+    let heading = |(series, name): (Series, String)| view! { <th scope="col" data-help=name.clone()><Marker series /><span class="unseen">{name.clone()}</span></th> };
     let line = |(class, cells): (usize, &Vec<usize>)| {
-        let total: usize = cells.iter().sum();
         let cell = |(column, &rows): (usize, &usize)| {
-            let (own, other, share) =
-                (class as u32, column as u32, rows as f64 / total.max(1) as f64);
-            let target = if of_clusters {
-                Target::Overlap { class: own, cluster: other }
-            } else {
-                Target::Cell { actual: own, predicted: other }
-            };
-            let verb = if of_clusters { "in" } else { "predicted as" };
-            let help = format!(
-                "{} of {} ({}) {verb} {}",
-                count(rows, &card.noun),
-                card.classes[class],
-                percent(share),
-                column_name(column)
+            let (share, target, help) = (
+                matrix.share(class, column),
+                matrix.target(class, column),
+                matrix.sentence(class, column),
             );
             let is_pressed = Signal::derive({
                 let target = target.clone();
                 move || state.is_selected(&target).to_string()
             });
-            let is_strong = share > 0.6;
+            let (is_strong, is_wrong) = (share > 0.6, matrix.is_wrong(class, column));
             let button = view! {
-                <button aria-label=help.clone() aria-pressed=is_pressed data-help=help class:wrong=!of_clusters && class != column class:strong=is_strong
+                <button aria-label=help.clone() aria-pressed=is_pressed data-help=help class:wrong=is_wrong class:strong=is_strong
                     style=format!("--share:{share:.2}") on:click=move |_| state.activate(target.clone())>
                     {move || if state.settings.read().is_on(&SHARES) { format!("{:.0}%", 100.0 * share) } else { brief(rows, columns) }}
                 </button>
             };
             view! { <td>{(rows > 0).then_some(button)}</td> }
         };
+        let (series, name) = matrix.rows[class].clone();
         view! {
             <tr>
-                <th scope="row" title=card.classes[class].clone()><Marker series=Series::Class(class as u32) />{card.classes[class].clone()}</th>
+                <th scope="row" title=name.clone()><Marker series />{name.clone()}</th>
                 {cells.iter().enumerate().map(cell).collect_view()}
             </tr>
         }
     };
-    let (title, axes) = if of_clusters {
+    let (title, axes) = if matrix.of_clusters {
         ("Clusters", "by class")
     } else {
         ("Confusion matrix", "actual ↓ predicted →")
@@ -120,8 +92,8 @@ fn matrix(state: State, card: &Scorecard, counts: &[Vec<usize>], of_clusters: bo
         <section class="confusion" class:dense=is_dense class:crowded=is_crowded style=format!("--columns:{columns}")>
             <h2>{title}<small>{axes}</small></h2>
             <table>
-                <thead><tr><td></td>{(0..columns).map(heading).collect_view()}</tr></thead>
-                <tbody>{counts.iter().enumerate().map(line).collect_view()}</tbody>
+                <thead><tr><td></td>{matrix.columns.iter().cloned().map(heading).collect_view()}</tr></thead>
+                <tbody>{matrix.counts.iter().enumerate().map(line).collect_view()}</tbody>
             </table>
         </section>
     }

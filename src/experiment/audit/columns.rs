@@ -2,12 +2,13 @@
 
 use super::probe::{Alone, Probe};
 use super::risk::{self, Risk, field_of};
-use super::{Case, Finding, Picture};
+use super::{Case, Finding, Fix, Picture};
 use crate::base::words::{capitalised, decimal, list};
 use crate::base::{Result, Severity, Unit};
 use crate::evaluate::Measure;
 use crate::experiment::Run;
 use crate::experiment::reduce::{INPUTS, Inputs};
+use crate::experiment::scores::Scores;
 use crate::learn::rule;
 use crate::settings::Choices;
 use crate::table::{Column, Role, Values};
@@ -201,12 +202,12 @@ async fn unseen(run: &Run<'_>) -> Result<Vec<(Risk, Vec<Column>)>> {
 
 fn left_out_note(risks: &[(Risk, Vec<Column>)], picture: Picture) -> Option<Finding> {
     let sentence = |(risk, columns): &(Risk, Vec<Column>)| {
-        let why = columns[0].role.why_left_out().filter(|_| *risk != Risk::Label);
-        format!(
-            "{}: {}",
-            list(&fields(columns)),
-            why.unwrap_or("It restates the label, or the label was made from it.")
-        )
+        let why = match columns[0].role.why_left_out() {
+            Some(why) if *risk != Risk::Label => why,
+            _ => "It was used to make the label, or each of its values has just one class.",
+        };
+        let names = fields(columns);
+        format!("{}{}: {why}", if names.len() > 1 { "Each of " } else { "" }, list(&names))
     };
     let text = Vec::from_iter(risks.iter().map(sentence)).join("\n");
     let columns = risks.iter().flat_map(|(_, columns)| fields(columns)).collect();
@@ -217,6 +218,9 @@ fn left_out_note(risks: &[(Risk, Vec<Column>)], picture: Picture) -> Option<Find
 }
 
 pub async fn left_out(case: &Case<'_>) -> Result<Option<Finding>> {
+    if case.fit.job.model.key == rule::MODEL.key {
+        return Ok(None);
+    }
     let (risks, probe) = (unseen(&case.run).await?, Probe::new(case));
     let mut bars = vec![("This model".to_string(), case.score)];
     for (risk, columns) in &risks {
@@ -224,14 +228,20 @@ pub async fn left_out(case: &Case<'_>) -> Result<Option<Finding>> {
         bars.extend(alone.map(|alone| (capitalised(risk.choice().label) + " alone", alone.score)));
     }
     bars.push(("Baseline".into(), case.marked.baseline()));
-    let caption = format!(
-        "The {} that a small tree would get from what was left out.",
-        case.marked.measure.name()
-    );
+    let caption =
+        format!("The {} that a small tree would get from what was left out.", case.marked.name());
     Ok(left_out_note(&risks, Picture::bars(caption, Unit::Plain, bars)))
 }
 
-/// With no label to give away, all that can be said is what the model sees.
+/// How well a detector tells the normal classes from the others, if there are both.
+async fn auc(run: &Run<'_>) -> Option<f64> {
+    let Scores::Anomalies(scores) = run.scores(&run.fit().await.ok()?).await.ok()? else {
+        return None;
+    };
+    Some(scores.auc).filter(|auc| !auc.is_nan())
+}
+
+/// What a model sees that learns from no label. Only a detector has a score to inflate.
 pub async fn without_a_label(run: &Run<'_>) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (risk, columns) in risk::sorted(run, &inputs(run).await?).await? {
@@ -243,7 +253,15 @@ pub async fn without_a_label(run: &Run<'_>) -> Result<Vec<Finding>> {
             text,
             Picture::Column(columns[0].name.clone()),
         );
-        findings.push(Finding { columns: names, ..finding });
+        let mut fix = None;
+        if let Some(before) = auc(run).await {
+            let own = Fix::new("Switch off", risk::switched_off(&run.settings, &columns), before);
+            fix = Some(Fix { after: auc(&own.applied_to(run)).await, ..own });
+        }
+        // With nothing left to see, it could only guess.
+        let is_serious =
+            fix.as_ref().is_some_and(|fix| fix.before - fix.after.unwrap_or(0.5) >= LEANING);
+        findings.push(Finding { columns: names, ..finding }.warning_if(is_serious).fixed_by(fix));
     }
     let risks = unseen(run).await?;
     let sizes = risks

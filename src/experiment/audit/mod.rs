@@ -5,6 +5,7 @@ mod columns;
 mod overlap;
 mod probe;
 mod risk;
+mod rule;
 mod verdicts;
 
 use std::rc::Rc;
@@ -16,7 +17,7 @@ use super::fit::Fit;
 use super::labels::Labelled;
 use super::marking::SCORING;
 use super::{Run, Weigh};
-use crate::base::{Result, Severity, Unit};
+use crate::base::{Order, Result, Severity, Unit};
 use crate::evaluate::Marked;
 use crate::settings::{Range, Setting};
 
@@ -110,6 +111,27 @@ impl Finding {
     }
 }
 
+impl Fix {
+    fn new<V: ToString>(
+        label: &str,
+        changes: impl IntoIterator<Item = (&'static Setting, V)>,
+        before: f64,
+    ) -> Self {
+        let settings =
+            changes.into_iter().map(|(setting, value)| (setting.key.into(), value.to_string()));
+        Self { label: label.into(), settings: settings.collect(), before, after: None }
+    }
+
+    fn applied_to<'a>(&self, run: &Run<'a>) -> Run<'a> {
+        let mut settings = run.settings.clone();
+        for (key, value) in &self.settings {
+            catalog::set(&mut settings, key, value).ok();
+            catalog::clear_outdated(&mut settings, key);
+        }
+        run.with_settings(settings)
+    }
+}
+
 impl Picture {
     fn bars<N: Into<String>>(
         caption: impl Into<String>,
@@ -141,18 +163,11 @@ impl<'a> Case<'a> {
         label: &str,
         changes: impl IntoIterator<Item = (&'static Setting, V)>,
     ) -> Fix {
-        let settings =
-            changes.into_iter().map(|(setting, value)| (setting.key.into(), value.to_string()));
-        Fix { label: label.into(), settings: settings.collect(), before: self.score, after: None }
+        Fix::new(label, changes, self.score)
     }
 
     fn after(&self, fix: &Fix) -> Run<'a> {
-        let mut settings = self.run.settings.clone();
-        for (key, value) in &fix.settings {
-            catalog::set(&mut settings, key, value).ok();
-            catalog::clear_outdated(&mut settings, key);
-        }
-        self.run.with_settings(settings)
+        fix.applied_to(&self.run)
     }
 
     async fn score_after(&self, fix: &Fix) -> Option<f64> {
@@ -169,7 +184,7 @@ impl<'a> Case<'a> {
 
     /// "accuracy 0.81".
     fn said(&self, score: f64) -> String {
-        format!("{} {}", self.marked.measure.name(), crate::base::words::decimal(score))
+        format!("{} {}", self.marked.name(), crate::base::words::decimal(score))
     }
 }
 
@@ -181,8 +196,9 @@ impl Run<'_> {
         let key = format!("audit {is_thorough} {} {}", self.values(&[&LOOKS, &SCORING]), fit.key);
         let compute = async {
             if !fit.job.task.is_supervised() {
-                let findings = columns::without_a_label(self).await?;
-                return Ok(Audit { findings, measure: String::new() });
+                let mut findings = columns::without_a_label(self).await?;
+                findings.order_by(|finding| finding.severity != Severity::Warning);
+                return Ok(Audit { findings, measure: "AUC".into() });
             }
             let run = self.judged().await?;
             let (labelled, marked) = (run.labelled().await?, run.marked().await?);
@@ -190,10 +206,11 @@ impl Run<'_> {
             let case =
                 Case { score: marked.score(), run, labelled, fit: fit.clone(), marked, is_toy };
             let mut findings = columns::seen(&case).await?;
+            findings.extend(rule::findings(&case));
             findings.extend(overlap::findings(&case).await?);
             findings.extend(verdicts::findings(&case).await?);
             findings.extend(columns::left_out(&case).await?);
-            findings.sort_by_key(|finding| finding.severity != Severity::Warning);
+            findings.order_by(|finding| finding.severity != Severity::Warning);
             for finding in &mut findings {
                 if let Some(fix) = finding
                     .fix
@@ -203,7 +220,7 @@ impl Run<'_> {
                     fix.after = case.score_after(fix).await;
                 }
             }
-            Ok(Audit { findings, measure: case.marked.measure.name().into() })
+            Ok(Audit { findings, measure: case.marked.name().into() })
         };
         self.cached(Stage::Fit, &key, compute).await
     }

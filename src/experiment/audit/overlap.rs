@@ -79,7 +79,10 @@ impl Shared {
             ("Baseline".into(), case.marked.baseline()),
         ];
         Picture::bars(
-            format!("The {} on two kinds of validation row.", case.marked.measure.name()),
+            format!(
+                "The {} on validation rows, by whether they are like that.",
+                case.marked.name()
+            ),
             Unit::Plain,
             bars,
         )

@@ -2,9 +2,10 @@
 
 use super::{Case, Finding, LOOKS, Picture};
 use crate::base::words::{count, decimal, list, percent};
-use crate::base::{NONE, Result, Unit};
+use crate::base::{NONE, Order, Result, Unit};
 use crate::evaluate::Measure;
 use crate::evaluate::split::Part;
+use crate::experiment::scores::Scores;
 use crate::learn::tree::MIN_SAMPLES_LEAF;
 
 /// Validation rows.
@@ -18,8 +19,14 @@ const MANY_LOOKS: usize = 5;
 const BY_CHANCE: f64 = 1.645;
 
 pub async fn findings(case: &Case<'_>) -> Result<Vec<Finding>> {
-    let all =
-        [baseline(case), few_rows(case), gap(case).await?, looks(case), captures(case).await?];
+    let all = [
+        baseline(case),
+        units(case).await?,
+        few_rows(case),
+        gap(case).await?,
+        looks(case),
+        captures(case).await?,
+    ];
     Ok(all.into_iter().flatten().collect())
 }
 
@@ -41,18 +48,40 @@ fn baseline(case: &Case) -> Option<Finding> {
     let marked = case.marked.by(measure);
     let text = format!(
         "The model gets {} {}, and always answering {answer} gets {}. On {}, it has shown no more than chance would.",
-        measure.name(),
+        marked.name(),
         decimal(marked.score()),
         decimal(marked.baseline()),
         count(marked.answers.len(), case.labelled.dataset.noun)
     );
     let bars = [("This model", marked.score()), ("Baseline", marked.baseline())];
     let picture =
-        Picture::bars(format!("The {} on validation rows.", measure.name()), Unit::Plain, bars);
+        Picture::bars(format!("The {} on validation rows.", marked.name()), Unit::Plain, bars);
     Some(
         Finding::note("baseline", "No better than the baseline", text, picture)
             .warning_if(!case.is_toy),
     )
+}
+
+/// A model of logs can miss the largest numbers by more than all the others are worth.
+async fn units(case: &Case<'_>) -> Result<Option<Finding>> {
+    let Scores::Numbers(parts) = case.run.scores(&case.fit).await? else { return Ok(None) };
+    let (live, baseline) = (parts.live().1, parts.baseline.plain.rmse);
+    let text = format!(
+        "It gets {}, but its RMSE is {}, and always answering the mean gives {}. It is right about the order of size, and far off on a few rows. Report both.",
+        case.said(case.score),
+        live.unit.format(live.plain.rmse),
+        live.unit.format(baseline)
+    );
+    let picture = Picture::bars(
+        "The RMSE on validation rows.",
+        live.unit,
+        [("This model", live.plain.rmse), ("Baseline", baseline)],
+    );
+    let applies = case.marked.is_of_logs && case.score > 0.0 && live.plain.rmse > baseline;
+    Ok(applies.then(|| {
+        Finding::note("units", "Without logs, it is worse than the baseline", text, picture)
+            .warning_if(live.plain.rmse > 2.0 * baseline)
+    }))
 }
 
 fn few_rows(case: &Case) -> Option<Finding> {
@@ -60,12 +89,13 @@ fn few_rows(case: &Case) -> Option<Finding> {
     let sizes = labelled.class_counts(case.marked.answers.iter().map(|answer| answer.row));
     let mut sizes: Vec<(&str, usize)> =
         labelled.classes.iter().map(String::as_str).zip(sizes).collect();
-    sizes.sort_by_key(|size| size.1);
+    sizes.order_by(|size| size.1);
     let has_classes = case.marked.measure != Measure::R2;
     let rare = sizes.iter().filter(|size| has_classes && size.1 < FEW_OF_A_CLASS);
     let rare: Vec<String> = rare.map(|(name, rows)| format!("{name} ({rows})")).collect();
     let judged = sizes.iter().filter(|size| size.1 >= TOO_FEW_OF_A_CLASS).count();
     let text = match rare.is_empty() {
+        _ if rows >= TOO_FEW && case.marked.has_one_class() => "All the validation rows are of one class, so the score says nothing of the others. Choose another split.".into(),
         _ if rows < TOO_FEW => format!(
             "The score rests on {}, so each one moves it by {}. Add data, or cross-validate.",
             count(rows, labelled.dataset.noun),
@@ -98,7 +128,7 @@ async fn gap(case: &Case<'_>) -> Result<Option<Finding>> {
     let bars =
         [("Training", training), ("Validation", case.score), ("Baseline", case.marked.baseline())];
     let picture = Picture::bars(
-        format!("The {} on both sides of the split.", case.marked.measure.name()),
+        format!("The {} on both sides of the split.", case.marked.name()),
         Unit::Plain,
         bars,
     );
@@ -123,7 +153,7 @@ fn looks(case: &Case) -> Option<Finding> {
         decimal(luck(looks.max(1)))
     );
     let mut counts = vec![1, 2, 5, 10, 20, looks.max(1)];
-    counts.sort_unstable();
+    counts.order_by(|&own| own);
     counts.dedup();
     let bars = counts.into_iter().map(|own| (count(own, "look"), luck(own)));
     let picture = Picture::bars(
@@ -147,7 +177,7 @@ async fn captures(case: &Case<'_>) -> Result<Option<Finding>> {
     let mut sources: Vec<(u32, u32)> =
         sources.map(|(&class, origin)| (class, origin.file)).collect();
     sources.dedup();
-    sources.sort_unstable();
+    sources.order_by(|&own| own);
     sources.dedup();
     let of_classes = || sources.chunk_by(|a, b| a.0 == b.0);
     let is_alone = |file: u32| sources.iter().filter(|source| source.1 == file).count() == 1;

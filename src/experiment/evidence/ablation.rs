@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{Estimate, Study};
-use crate::base::Result;
+use crate::base::{Order, Result};
 use crate::experiment::Run;
 use crate::refuse;
 use crate::settings::Choices;
@@ -49,11 +49,29 @@ impl Run<'_> {
             Vec::from_iter(families)
         };
         let mut families = gather(&|column| family_of(column, is_imported));
+        if let [(name, words)] = &families[..]
+            && matches!(*words[0].values, Values::Sparse(..))
+        {
+            // Words come commonest first.
+            let size = words.len().div_ceil(4);
+            let part = |(place, own): (usize, &[Column])| {
+                (
+                    format!(
+                        "{} {} to {}",
+                        name.trim_end_matches(['_', '*']).to_string() + "s",
+                        place * size + 1,
+                        place * size + own.len()
+                    ),
+                    own.to_vec(),
+                )
+            };
+            return Ok(words.chunks(size).enumerate().map(part).collect());
+        }
         if families.len() == 1 || is_imported && columns.len() <= MOST_FAMILIES {
             families = gather(&|column| column.name.clone());
         }
         if families.len() > MOST_FAMILIES {
-            families.sort_by_key(|(_, columns)| std::cmp::Reverse(columns.len()));
+            families.order_by(|(_, columns)| std::cmp::Reverse(columns.len()));
             let rest =
                 families.split_off(MOST_FAMILIES - 1).into_iter().flat_map(|family| family.1);
             families.push(("the rest".into(), rest.collect()));
@@ -87,6 +105,6 @@ impl Run<'_> {
                 });
             }
         }
-        Ok(Study { measure: all.measure.name(), estimates })
+        Ok(Study { measure: all.name(), estimates })
     }
 }

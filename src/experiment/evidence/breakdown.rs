@@ -2,7 +2,7 @@
 
 use super::Study;
 use super::drift::PERIODS;
-use crate::base::{NONE, Result};
+use crate::base::{NONE, Order, Result};
 use crate::evaluate::{Marked, Measure};
 use crate::experiment::Run;
 use crate::refuse;
@@ -48,7 +48,7 @@ impl Run<'_> {
             sizes.retain(|&(_, rows)| rows > 2);
         }
         if sizes.len() > MOST_GROUPS || !["class", "period"].contains(&self.settings.get(&BY)) {
-            sizes.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
+            sizes.order_by(|&(_, rows)| std::cmp::Reverse(rows));
             sizes.truncate(MOST_GROUPS);
         }
         let group = |(code, _): (u32, usize)| {
@@ -62,6 +62,6 @@ impl Run<'_> {
         for (name, marked) in &groups {
             estimates.push(self.estimate(name, marked).await?);
         }
-        Ok(Study { measure: groups[0].1.measure.name(), estimates })
+        Ok(Study { measure: groups[0].1.name(), estimates })
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::stats::ks_distance;
-use crate::base::{NONE, Random, Result, Unit, date_and_time, pause};
+use crate::base::{NONE, Order, Random, Result, Unit, date_and_time, pause};
 use crate::evaluate::split::{Method, Part, SPLIT};
 use crate::experiment::Run;
 use crate::refuse;
@@ -48,6 +48,8 @@ pub struct Drift {
 pub struct Period {
     pub name: String,
     pub rows: usize,
+    /// Its scores then say nothing of the other classes.
+    pub has_one_class: bool,
     pub trained_once: f64,
     /// On all the periods before it.
     pub retrained: f64,
@@ -71,17 +73,17 @@ impl Run<'_> {
         let dataset = &self.labelled().await?.dataset;
         let (mut rows, time) =
             (dataset.all_rows(), |row: u32| dataset.origins[row as usize].time_ns);
-        rows.sort_by_key(|&row| time(row));
-        let layout = match time(rows[rows.len() - 1]).saturating_sub(time(rows[0])) / 1_000_000_000
-        {
-            86_400.. => "%F %H:%M",
-            _ => "%T",
-        };
+        rows.order_by(|&row| time(row));
+        let day = |row: u32| date_and_time(time(row), "%F");
+        let mut last_day = Some(day(rows[0])).filter(|first| *first == day(rows[rows.len() - 1]));
         let mut periods = Periods { names: Vec::new(), of_row: vec![NONE; rows.len()] };
         for (period, rows) in (0..).zip(rows.chunks(rows.len().div_ceil(count))) {
             rows.iter().for_each(|&row| periods.of_row[row as usize] = period);
             periods.names.push(match dataset.has_times() {
-                true => format!("from {}", date_and_time(time(rows[0]), layout)),
+                true if last_day.replace(day(rows[0])) != last_day => {
+                    date_and_time(time(rows[0]), "%F %H:%M")
+                }
+                true => format!("from {}", date_and_time(time(rows[0]), "%T")),
                 false => format!("from row {}", rows[0] + 1),
             });
         }
@@ -94,7 +96,7 @@ impl Run<'_> {
             (&labelled.dataset.origins, labelled.number.is_none() && labelled.files_are_classes());
         let mut firsts: Vec<usize> = (0..origins.len()).collect();
         firsts.dedup_by_key(|row| origins[*row].file);
-        firsts.sort_by_key(|&row| origins[row].time_ns);
+        firsts.order_by(|&row| origins[row].time_ns);
         let (mut of_file, mut names) = (vec![NONE; files.data.len()], Vec::new());
         for (place, &row) in firsts.iter().enumerate() {
             let is_peer = |&&other: &&usize| {
@@ -169,12 +171,15 @@ impl Run<'_> {
             results.push(Period {
                 name: name.clone(),
                 rows: periods.of_row.iter().filter(|&&own| own == period).count(),
+                has_one_class: marked(first..=first, period)
+                    .await
+                    .is_ok_and(|own| own.has_one_class()),
                 trained_once: score(first..=first).await,
                 retrained: score(first..=period.saturating_sub(1).max(first)).await,
                 trained_on_itself: score(period..=period).await,
             });
         }
-        Ok(Drift { measure: start.measure.name(), periods: results })
+        Ok(Drift { measure: start.name(), periods: results })
     }
 
     /// How far each feature has moved from the period learnt from to the last, farthest first.
@@ -201,7 +206,7 @@ impl Run<'_> {
             pause().await;
         }
         moved.retain(|own| !own.distance.is_nan());
-        moved.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        moved.largest_first(|own| own.distance);
         Ok(moved)
     }
 }

@@ -85,7 +85,7 @@ impl Run<'_> {
                 retrained: changed.marked().await.map_or(marked.baseline(), |own| own.score()),
             });
         }
-        let (measure, disguise) = (marked.measure.name(), disguise.setting().key);
+        let (measure, disguise) = (marked.name(), disguise.setting().key);
         Ok(Evasion { measure, disguise, baseline: marked.baseline(), levels })
     }
 

@@ -37,6 +37,7 @@ pub const SETTINGS: &[&Setting] = &[
 
 /// Rows that depend on their neighbours in time are resampled in runs of this many.
 const BLOCK_ROWS: usize = 10;
+const FEWEST_ROWS: usize = 30;
 
 /// Scores that belong side by side.
 #[derive(Serialize)]
@@ -101,10 +102,30 @@ impl Run<'_> {
         };
         let mut estimates = Vec::new();
         for measure in measures {
-            let (own, name) = (marked.by(measure), measure.name());
+            let own = marked.by(measure);
+            let name = own.name();
             estimates.push(match measure {
                 Measure::Precision(class) | Measure::Recall(class) => {
-                    self.estimate(format!("{name} of {}", labelled.class_name(class)), &own).await?
+                    let is_counted = |answer: &&Answer| {
+                        f64::from(class)
+                            == if measure == Measure::Recall(class) {
+                                answer.actual
+                            } else {
+                                answer.given
+                            }
+                    };
+                    let rows = own.answers.iter().filter(is_counted).count();
+                    let estimate = self
+                        .estimate(format!("{name} of {}", labelled.class_name(class)), &own)
+                        .await?;
+                    // Resampling a few rows that agree would claim certainty.
+                    let interval =
+                        estimate.interval.filter(|[low, high]| low < high || rows >= FEWEST_ROWS);
+                    Estimate {
+                        remark: crate::base::words::count(rows, labelled.dataset.noun),
+                        interval,
+                        ..estimate
+                    }
                 }
                 _ => {
                     Estimate { baseline: Some(own.baseline()), ..self.estimate(name, &own).await? }
@@ -117,7 +138,7 @@ impl Run<'_> {
     /// The same model under each of [`COMPARED_SPLITS`].
     pub async fn splits(&self) -> Result<Study> {
         let run = self.judged().await?;
-        let (measure, mut estimates) = (run.marked().await?.measure.name(), Vec::new());
+        let (measure, mut estimates) = (run.marked().await?.name(), Vec::new());
         let dataset = &run.labelled().await?.dataset;
         for method in COMPARED_SPLITS {
             let (variant, name) = (run.with(&SPLIT, method.choice().key), method.choice().label);
@@ -132,9 +153,7 @@ impl Run<'_> {
                     estimate.remark =
                         crate::base::words::count(unseen, "class") + " not in training";
                 }
-                if marked.measure != Measure::R2
-                    && marked.answers.iter().all(|own| own.actual == marked.answers[0].actual)
-                {
+                if marked.has_one_class() {
                     estimate.remark = "only one class is held out".into();
                 }
                 Ok(Estimate { baseline: Some(marked.baseline()), ..estimate })

@@ -68,7 +68,7 @@ impl Run<'_> {
             }
         }
         estimates.extend((typed.len() > 1).then(|| mean_of("From elsewhere", typed)));
-        Ok(Study { measure: marked.measure.name(), estimates })
+        Ok(Study { measure: marked.name(), estimates })
     }
 
     /// This run, the last other one that was pinned, and their difference, seed by seed.
@@ -84,7 +84,7 @@ impl Run<'_> {
             other = other.with(setting, run.settings.get(setting));
         }
         let other = run.with_settings(other).judged().await?;
-        let measure = run.marked().await?.measure;
+        let measure = run.marked().await?.name();
         let asked = async |run: &Run<'_>| {
             Ok((run.labelled().await?.classes.clone(), run.job().await?.target.map(|own| own.name)))
         };
@@ -101,6 +101,6 @@ impl Run<'_> {
             mean_of(format!("{} (pinned)", names[1]), second),
             mean_of("Difference", differences),
         ];
-        Ok(Study { measure: measure.name(), estimates })
+        Ok(Study { measure, estimates })
     }
 }

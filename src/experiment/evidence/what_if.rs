@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::stats::{Moments, correlation, quantile};
-use crate::base::{Random, Result};
+use crate::base::{Order, Random, Result};
 use crate::experiment::fit::Fit;
 use crate::experiment::{Feature, Run};
 use crate::learn::LogScale;
@@ -129,7 +129,7 @@ impl Run<'_> {
             }
             crate::base::pause().await;
         }
-        effects.sort_by(|a, b| b.2.total_cmp(&a.2));
+        effects.largest_first(|own| own.2);
         let unchanged = fit.recipe().matrix(&rows).await?;
         let median = async |factor: f64, effects: &[(Scaled, f64, f64)]| {
             let mut x = unchanged.clone();

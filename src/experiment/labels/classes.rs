@@ -2,7 +2,7 @@
 
 use super::{BANDS, CLASS_FROM, CLASS_TO, Labelled, MAX_CLASSES, Method};
 use crate::base::words::{shorten, thousands};
-use crate::base::{NONE, Result};
+use crate::base::{NONE, Order, Result};
 use crate::refuse;
 use crate::settings::Settings;
 use crate::table::import::{self, Type};
@@ -24,7 +24,7 @@ pub(super) fn as_classes(label: &Column, settings: &Settings) -> Result<Option<T
         };
         edges.push(edge);
     }
-    edges.sort_by(f64::total_cmp);
+    edges.smallest_first(|&own| own);
     if let (Some(first), Some(last)) = (edges.first(), edges.last()) {
         let inner = edges.windows(2).map(|pair| format!("{} to {}", pair[0], pair[1]));
         let names: Vec<String> =
@@ -89,14 +89,14 @@ pub(super) fn name_classes(
             thousands(originals.len())
         );
     }
-    originals.sort_by_cached_key(|(name, _)| name_order(name));
+    originals.order_by(|(name, _)| name_order(name));
     let renames = settings.indexed(&CLASS_FROM);
     let renamed = |name: &str| {
         let index = renames.iter().find(|(_, from)| *from == name).map(|&(index, _)| index);
         index.and_then(|index| settings.at(&CLASS_TO, index)).map_or(name, str::trim).to_string()
     };
     let mut classes: Vec<String> = originals.iter().map(|(name, _)| renamed(name)).collect();
-    classes.sort_by_cached_key(|name| (name_order(name), name.clone()));
+    classes.order_by(|name| (name_order(name), name.clone()));
     classes.dedup();
     let code = |name: &String| {
         classes.iter().position(|class| *class == renamed(name)).map_or(NONE, |code| code as u32)

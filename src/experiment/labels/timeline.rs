@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Method, method, tuples};
 use crate::base::stats::quantile;
 use crate::base::words::count;
-use crate::base::{Notice, Result, Unit, pause};
+use crate::base::{Notice, Order, Result, Unit, pause};
 use crate::experiment::catalog::Stage;
 use crate::experiment::data::Files;
 use crate::experiment::{Run, Weigh};
@@ -108,7 +108,7 @@ impl Timeline {
         let times_ns = anchored(clock, traffic.times_ns[0]);
         let mut rows: Vec<u32> =
             (0..times_ns.len() as u32).filter(|&row| times_ns[row as usize] != NO_TIME).collect();
-        rows.sort_by_key(|&row| times_ns[row as usize]);
+        rows.order_by(|&row| times_ns[row as usize]);
         let values = table.column(name)?;
         let mut timeline = Self {
             times_ns: rows.iter().map(|&row| times_ns[row as usize]).collect(),
@@ -279,7 +279,7 @@ impl Traffic {
             .flat_map(|input| &input.capture.packets)
             .map(|p| (p.time_ns, p.wire_len))
             .collect();
-        packets.sort_by_key(|&(time_ns, _)| time_ns);
+        packets.order_by(|&(time_ns, _)| time_ns);
         let totals = packets.iter().scan(0, |total, &(_, len)| {
             *total += u64::from(len);
             Some(*total)

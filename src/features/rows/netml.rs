@@ -2,7 +2,7 @@
 
 use super::{Buckets, FileRows, MIN_PACKETS};
 use crate::base::stats::quantile;
-use crate::base::{NONE, Notice, Pace, Unit};
+use crate::base::{NONE, Notice, Order, Pace, Unit};
 use crate::capture::{Address, Capture, ICMP, ICMPV6, Marks, Packet};
 use crate::settings::{Range, Setting, Settings};
 
@@ -69,7 +69,7 @@ pub(super) async fn add(file: &mut FileRows<'_, '_>, mut packets: Vec<u32>, sett
 
     let mut flows = Vec::new();
     for packets in &mut keyed {
-        packets.sort_by(|&a, &b| time(a).total_cmp(&time(b)));
+        packets.smallest_first(|&own| time(own));
         let pieces = packets.chunk_by(|&a, &b| time(b) - time(a) <= timeout);
         flows.extend(survivors(file, pieces.collect(), min_packets));
         pace.spend(100).await;

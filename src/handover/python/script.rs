@@ -208,7 +208,7 @@ impl Export<'_> {
             }
             Scores::Numbers(parts) => (
                 "score = r2_score(y_scored, model.predict(X_scored))\n".into(),
-                "R2",
+                if fit.target_transform.log.is_some() { "R2 of logs" } else { "R2" },
                 parts.live().1.fitted().r2,
             ),
             Scores::Clusters(scores) => {

@@ -1,15 +1,11 @@
 //! A network that learns to give its input back through a narrow code.
 
-use std::pin::Pin;
-use std::rc::Rc;
-
-use ndarray::{Array2, ArrayView2};
-
 use super::perceptron::{EPOCHS, RATE};
+use super::trained::{Output, Trained};
 use super::training::{Plan, Solver, layer_sizes};
-use super::{Activation, Course, Loss, Network};
+use super::{Activation, Course, Loss};
 use crate::base::Result;
-use crate::learn::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
+use crate::learn::{ANOMALY_PANELS, Model, SEED, STEP, Task, Training};
 use crate::settings::{Panel, Range, Setting, Settings};
 
 // Keys of its own, since an autoencoder can feed a perceptron.
@@ -39,13 +35,7 @@ pub const MODEL: Model = Model {
     ..Model::USUAL
 };
 
-#[derive(Clone)]
-pub struct Autoencoder {
-    network: Rc<Network>,
-    course: Rc<Course>,
-}
-
-pub async fn fit(training: &Training, settings: &Settings) -> Result<Autoencoder> {
+pub async fn fit(training: &Training, settings: &Settings) -> Result<Trained> {
     let half = [vec![training.x.ncols()], layer_sizes(settings, &ENCODER)?].concat();
     let plan = Plan {
         sizes: half
@@ -65,39 +55,5 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Autoencoder
         seed: settings.number(&SEED) as u64,
     };
     let course = Course::new(plan, training.x.view(), None, Vec::new())?;
-    Ok(Autoencoder { network: course.network(0), course: Rc::new(course) })
-}
-
-impl Fitted for Autoencoder {
-    fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        self.network.respond(x, self.network.layers.len() / 2)
-    }
-
-    fn expected(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        self.network.respond(x, self.network.layers.len())
-    }
-
-    fn cost(&self) -> usize {
-        self.network.size() / 3 + 100
-    }
-
-    fn advance<'a>(&'a self, settings: &'a Settings) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
-        Box::pin(self.course.train_to(settings.whole(&STEP)))
-    }
-
-    fn last_step(&self) -> Option<usize> {
-        Some(self.course.last_epoch())
-    }
-
-    fn read_out(&self, settings: &Settings) -> Option<Box<dyn Fitted>> {
-        Some(Box::new(Self { network: self.course.network(settings.whole(&STEP)), ..self.clone() }))
-    }
-
-    fn warning(&self) -> Option<String> {
-        self.course.warning()
-    }
-
-    fn memory(&self) -> usize {
-        self.course.memory()
-    }
+    Ok(Trained::new(course, Output::Code))
 }

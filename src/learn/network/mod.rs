@@ -2,6 +2,7 @@
 
 pub mod autoencoder;
 pub mod perceptron;
+mod trained;
 mod training;
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
@@ -9,6 +10,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 use super::matrices::to_probabilities;
 use crate::base::Random;
 
+pub use trained::Trained;
 pub use training::Course;
 
 crate::choices! {

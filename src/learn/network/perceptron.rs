@@ -1,16 +1,14 @@
 //! A multi-layer perceptron, for classes or numbers.
 
-use std::pin::Pin;
-use std::rc::Rc;
+use ndarray::Array2;
 
-use ndarray::{Array2, ArrayView2};
-
+use super::trained::{Output, Trained};
 use super::training::{Plan, Solver, layer_sizes};
-use super::{Activation, Course, Loss, Network};
+use super::{Activation, Course, Loss};
 use crate::base::Result;
 use crate::base::stats::Moments;
 use crate::learn::matrices::ClassOutputs;
-use crate::learn::{Fitted, Model, SEED, STEP, Target, Task, Training};
+use crate::learn::{Model, SEED, STEP, Target, Task, Training};
 use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
 
@@ -78,24 +76,7 @@ pub const MODEL: Model = Model {
     ..Model::USUAL
 };
 
-#[derive(Clone)]
-pub struct Perceptron {
-    pub network: Rc<Network>,
-    course: Rc<Course>,
-    output: Output,
-}
-
-#[derive(Clone)]
-enum Output {
-    Classes(ClassOutputs),
-    /// The network works on the standardised number.
-    Number {
-        mean: f64,
-        std: f64,
-    },
-}
-
-pub async fn fit(training: &Training, settings: &Settings) -> Result<Perceptron> {
+pub async fn fit(training: &Training, settings: &Settings) -> Result<Trained> {
     let rows = training.x.nrows();
     let (output, loss, wanted) = match &training.target {
         Target::Classes(labels, count) => {
@@ -135,39 +116,5 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Perceptron>
         Some(wanted),
         training.weights.iter().map(|&weight| weight as f32).collect(),
     )?;
-    Ok(Perceptron { network: course.network(0), course: Rc::new(course), output })
-}
-
-impl Fitted for Perceptron {
-    fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let scores = self.network.respond(x, self.network.layers.len());
-        match &self.output {
-            Output::Classes(outputs) => outputs.probabilities(scores),
-            Output::Number { mean, std } => scores * *std + *mean,
-        }
-    }
-
-    fn cost(&self) -> usize {
-        self.network.size() / 3 + 100
-    }
-
-    fn advance<'a>(&'a self, settings: &'a Settings) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
-        Box::pin(self.course.train_to(settings.whole(&STEP)))
-    }
-
-    fn last_step(&self) -> Option<usize> {
-        Some(self.course.last_epoch())
-    }
-
-    fn read_out(&self, settings: &Settings) -> Option<Box<dyn Fitted>> {
-        Some(Box::new(Self { network: self.course.network(settings.whole(&STEP)), ..self.clone() }))
-    }
-
-    fn warning(&self) -> Option<String> {
-        self.course.warning()
-    }
-
-    fn memory(&self) -> usize {
-        self.course.memory()
-    }
+    Ok(Trained::new(course, output))
 }

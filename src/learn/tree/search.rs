@@ -2,6 +2,7 @@
 
 use super::ranks::Ranked;
 use super::{Criterion, Sample};
+use crate::base::Order;
 
 /// Scores that differ by less than this share differ by rounding, and count as tied.
 const TIE: f64 = 1e-13;
@@ -50,7 +51,7 @@ pub fn impurity_along(
     points: usize,
 ) -> Vec<(f64, f64)> {
     let mut order: Vec<usize> = (0..samples.len()).collect();
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order.smallest_first(|&own| values[own]);
     let sorted: Vec<Sample> = order.iter().map(|&place| samples[place]).collect();
     let cuts: Vec<usize> =
         (1..order.len()).filter(|&cut| values[order[cut - 1]] < values[order[cut]]).collect();

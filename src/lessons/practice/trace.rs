@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Exercise, Task, between};
-use crate::base::{Random, Unit};
+use crate::base::{Order, Random, Unit};
 
 pub fn exercise(random: &mut Random) -> Exercise {
     let (opening, size) = (between(random, 8, 45) * 2.0, between(random, 6, 14) * 100.0);
@@ -23,7 +23,7 @@ pub fn exercise(random: &mut Random) -> Exercise {
         trips.push(trip);
         sent += between(random, 1, 4);
     }
-    lines.sort_by(|a, b| a.0.total_cmp(&b.0));
+    lines.smallest_first(|own| own.0);
     let (mean, seconds) =
         (trips.iter().sum::<f64>() / 3.0, (lines[lines.len() - 1].0 - first_ms) / 1000.0);
     let (kilobits, show) =

@@ -10,24 +10,31 @@ use crate::learn::LogScale;
 use crate::panels::Scene;
 use crate::plot::bars::{self, Bar};
 use crate::plot::lines::{self, Line};
-use crate::plot::{Axis, Figure, Ink, Series, Size, Target};
+use crate::plot::{Axis, Figure, Ink, Series, Size, Target, Text, text_width};
 use crate::settings::UNSET;
 
+/// R² has no floor, and one wild score must not squeeze all the others together.
+const LOWEST_DRAWN: f64 = -1.0;
+
+fn score_line(name: &str, ink: Ink, points: impl Iterator<Item = (f64, f64)>) -> Line {
+    Line::new(name, ink, points.map(|(at, score)| (at, score.clamp(LOWEST_DRAWN, 1.0))))
+}
+
+fn spoken(score: f64) -> String {
+    if score < LOWEST_DRAWN { "under -1".into() } else { decimal(score) }
+}
+
 fn score_axis(measure: &str, lines: &[Line]) -> Axis {
-    Axis::new(
-        &capitalised(measure),
-        Unit::Plain,
-        None,
-        lines::values(lines).map(|score| score.max(-1.0)),
-    )
-    .padded()
+    let is_held = lines::values(lines).any(|score| score == LOWEST_DRAWN);
+    let name = capitalised(measure) + if is_held { ", held at -1" } else { "" };
+    Axis::new(&name, Unit::Plain, None, lines::values(lines)).padded()
 }
 
 pub async fn drift(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let drift = scene.run.drift().await?;
     let periods = &drift.periods;
     let line = |name, ink: Ink, score: fn(&Period) -> f64| {
-        Line::new(name, ink, (0..).map(f64::from).zip(periods.iter().map(score)))
+        score_line(name, ink, (0..).map(f64::from).zip(periods.iter().map(score)))
     };
     let lines = [
         line("trained once", Ink::Accent, |period| period.trained_once),
@@ -38,11 +45,15 @@ pub async fn drift(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let x =
         Axis::new("Period", Unit::Plain, None, [-0.25, periods.len() as f64 - 0.75]).naming(&names);
     let (first, last) = (&periods[0], &periods[periods.len() - 1]);
+    let caveat = match periods.iter().filter(|period| period.has_one_class).count() {
+        0 => "The test rows are in no period.".into(),
+        lopsided => format!("Mind that there is only one class in {}.", count(lopsided, "period")),
+    };
     let caption = format!(
-        "Trained on the first period alone, the model goes from {} to {}. Retrained before each period on all earlier ones, it ends at {}. The test rows are in no period.",
-        decimal(first.trained_once),
-        decimal(last.trained_once),
-        decimal(last.retrained)
+        "Trained on the first period alone, the model goes from {} to {}. Retrained before each period on all earlier ones, it ends at {}. {caveat}",
+        spoken(first.trained_once),
+        spoken(last.trained_once),
+        spoken(last.retrained)
     );
     Ok(lines::draw(size, x, score_axis(drift.measure, &lines), &lines, |_| Target::Nothing)
         .figure
@@ -73,7 +84,7 @@ pub async fn evasion(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         (scene.run.evasion().await?, scene.run.settings.choice::<Disguise>(&DISGUISE));
     let (levels, last) = (&evasion.levels, &evasion.levels[evasion.levels.len() - 1]);
     let line = |name, ink: Ink, score: &dyn Fn(&Level) -> f64| {
-        Line::new(name, ink, levels.iter().map(|own| (own.overhead, score(own))))
+        score_line(name, ink, levels.iter().map(|own| (own.overhead, score(own))))
     };
     let lines = [
         line("as trained", Ink::Accent, &|level| level.as_trained),
@@ -91,11 +102,11 @@ pub async fn evasion(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         _ => Axis::new("Extra bytes", Unit::Share, None, overheads),
     };
     let caption = format!(
-        "The features are measured again from the changed packets. At a cost of {}, the model falls from {} to {}; an observer who retrains on such traffic gets {}. Click to apply a level.",
+        "The features are measured again from the changed packets. At a cost of {}, the model goes from {} to {}; an observer who retrains on such traffic gets {}. Click to apply a level.",
         x.unit.format_to(last.overhead, 2),
-        decimal(levels[0].as_trained),
-        decimal(last.as_trained),
-        decimal(last.retrained)
+        spoken(levels[0].as_trained),
+        spoken(last.as_trained),
+        spoken(last.retrained)
     );
     let apply = |overhead: f64| {
         let amount = levels
@@ -107,6 +118,15 @@ pub async fn evasion(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     };
     let mut chart =
         lines::draw(size, x.padded(), score_axis(evasion.measure, &lines), &lines, apply);
+    let unit = [Unit::Bytes, Unit::Seconds, Unit::Share][disguise as usize];
+    let mut last_label = f32::NEG_INFINITY;
+    for level in &levels[1..] {
+        let (x, amount) = (chart.frame.x.pixel(level.overhead), unit.format(level.amount));
+        if x - last_label > text_width(&amount) {
+            chart.figure.add(Text::new((x, chart.frame.area.bottom - 9.0), amount).small().muted());
+            last_label = x;
+        }
+    }
     let in_force = scene.run.settings.optional_number(disguise.setting());
     levels
         .iter()

@@ -1,7 +1,7 @@
 //! The picture behind one of the audit's findings.
 
 use crate::base::words::{count, decimal, list, percent, thousands};
-use crate::base::{NONE, Result, Unit};
+use crate::base::{NONE, Order, Result, Unit};
 use crate::evaluate::split::Part;
 use crate::experiment::audit::{FINDING, Finding, Picture};
 use crate::panels::Scene;
@@ -117,7 +117,7 @@ async fn categories(
         by_class(scene).await?.into_iter().map(|rows| texts.counts(rows.into_iter())).collect();
     let total = |code: usize| counts.iter().map(|own| own[code]).sum::<usize>();
     let mut codes = Vec::from_iter((0..texts.dictionary.len()).filter(|&code| total(code) > 0));
-    codes.sort_by_cached_key(|&code| std::cmp::Reverse(total(code)));
+    codes.order_by(|&code| std::cmp::Reverse(total(code)));
     let bar = |&code: &usize| {
         let (name, shares) = (
             texts.dictionary[code as u32].clone(),

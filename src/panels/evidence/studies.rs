@@ -1,7 +1,7 @@
 //! Scores side by side: under other splits, over seeds, without features, and group by group.
 
 use crate::base::words::{capitalised, count, decimals, percent, thousands};
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::evaluate::split::{Method, SPLIT};
 use crate::evaluate::{Answer, Measure};
 use crate::experiment::evidence::breakdown::BY;
@@ -157,7 +157,7 @@ pub async fn errors(scene: &Scene<'_>) -> Result<Sheet> {
     let mut errors = marked.errors();
     let (all, is_number) = (errors.len(), marked.measure == Measure::R2);
     if !is_number {
-        errors.sort_by(|a, b| sureness(b).total_cmp(&sureness(a)));
+        errors.largest_first(|own| sureness(own));
     }
     let (files, dataset) = (run.files().await?, &scene.labelled.dataset);
     let line = |answer: &Answer| {

@@ -4,7 +4,7 @@ use crate::base::words::decimal;
 use crate::base::words::list;
 use crate::base::{Result, Unit, pause};
 use crate::evaluate::{Cut, Ranking};
-use crate::experiment::anomalies::CUTOFF;
+use crate::experiment::anomalies::{CUTOFF, NOTHING_TO_DETECT};
 use crate::experiment::scores::THRESHOLD;
 use crate::learn::Task;
 use crate::panels::Scene;
@@ -101,8 +101,11 @@ pub async fn draw(scene: &Scene<'_>, kind: Kind, size: Size) -> Result<Figure> {
                 pause().await;
             }
             let is_idle = labelled.classes.len() > 2 && run.decision(&fit).await?.is_none();
-            let idle =
-                if is_idle { "The likeliest class wins until you set a threshold. " } else { "" };
+            let idle = if is_idle {
+                "The likeliest class wins until you set a threshold, so the scores elsewhere differ from the dot's. "
+            } else {
+                ""
+            };
             let about = format!(
                 "{idle}Each class against the rest, on {} rows; the heavy curve is {}",
                 part.choice().key,
@@ -114,6 +117,9 @@ pub async fn draw(scene: &Scene<'_>, kind: Kind, size: Size) -> Result<Figure> {
     };
     let is_scored = |(_, ranking): &(Option<u32>, Ranking)| !ranking.auc().is_nan();
     if !curves.last().is_some_and(is_scored) {
+        if fit.job.task == Task::Anomaly {
+            refuse!("{NOTHING_TO_DETECT}");
+        }
         refuse!(
             "The scored rows need both positive and other rows. Add labels, or choose another positive class."
         );

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::base::words::{count, list, thousands};
-use crate::base::{Random, Result, Unit};
+use crate::base::{Order, Random, Result, Unit};
 use crate::experiment::anomalies::{CUTOFF, Detection};
 use crate::experiment::fit::Fit;
 use crate::learn::{LogScale, Task};
@@ -48,9 +48,7 @@ fn flagged(detection: &Detection) -> impl Iterator<Item = u32> {
 fn sampling(scene: &Scene, fit: &Fit, detection: &Detection) -> String {
     let (scored, unlearnt) =
         (detection.scores.rows.len(), scene.labelled.dataset.len() - fit.prepared.available);
-    let learnt = (fit.prepared.rows.len() < fit.prepared.available)
-        .then(|| format!(" It learnt from a sample of {}.", thousands(fit.prepared.rows.len())));
-    learnt.unwrap_or_default()
+    fit.prepared.sampling(scene.noun())
         + &if scored < unlearnt {
             format!(" A sample of {} of {} is scored.", thousands(scored), thousands(unlearnt))
         } else {
@@ -134,7 +132,7 @@ pub async fn unexpected(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let expected = fit.model.expected(seen.view());
     let surprise = |feature: usize| seen[(0, feature)] - expected[(0, feature)];
     let mut order: Vec<usize> = (0..features.len()).collect();
-    order.sort_by(|&a, &b| surprise(b).abs().total_cmp(&surprise(a).abs()));
+    order.largest_first(|&own| surprise(own).abs());
     let bar = |&place: &usize| {
         let feature = &features[place];
         let [actual, usual] =

@@ -3,7 +3,7 @@
 use super::{Scene, trial};
 use crate::base::stats::argmax;
 use crate::base::words::{count, list, percent};
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::experiment::fit::Fit;
 use crate::learn::bayes::Bayes;
 use crate::plot::bars::{self, Bar};
@@ -115,9 +115,9 @@ pub async fn evidence(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     };
     let mut order: Vec<usize> =
         (0..features.len()).filter(|&feature| say(feature) != 0.0).collect();
-    order.sort_by(|&a, &b| say(b).abs().total_cmp(&say(a).abs()));
+    order.largest_first(|&own| say(own).abs());
     order.truncate(bars::capacity(size) - 1);
-    order.sort_by(|&a, &b| say(b).total_cmp(&say(a)));
+    order.largest_first(|&own| say(own));
 
     let names = [first, second].map(|class| scene.labelled.class_name(class as u32));
     let bar = |name: String, say: f64, tip: String| {

@@ -104,12 +104,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             corners[0].zip(corners[1]).map(|(from, to)| (to.0 - from.0, from.1 - to.1));
         caption += " Filled points are core, hollow ones border, grey ones noise. The ring at the pointer is the radius.";
     }
-    if view.fit.prepared.rows.len() < view.fit.prepared.available {
-        caption += &format!(
-            " A sample of {} is clustered.",
-            count(view.fit.prepared.rows.len(), scene.noun())
-        );
-    }
+    caption += &view.fit.prepared.sampling(scene.noun());
     let caption = caption + &scene.point_notes(&chart, &shown);
     let sizes: Vec<String> = legend.iter().map(|entry| thousands(entry.rows)).collect();
     let summary = format!(
@@ -213,14 +208,7 @@ pub async fn dendrogram(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let figure = plot::dendrogram::draw(size, hierarchy, cut, scene.noun(), class_of, |place| {
         scene.is_selected(rows[place])
     });
-    let sampled = match rows.len() < fit.prepared.available {
-        true => format!(
-            " A sample of {} of {} is clustered.",
-            thousands(rows.len()),
-            count(fit.prepared.available, scene.noun())
-        ),
-        false => String::new(),
-    };
+    let sampled = fit.prepared.sampling(scene.noun());
     let caption = format!(
         "Drag the cut, or click a branch. Tall stems mean clusters that lie far apart.{sampled}"
     );

@@ -3,7 +3,7 @@
 use ndarray::ArrayView2;
 
 use super::Scene;
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::experiment::axes::X;
 use crate::experiment::fit::Fit;
 use crate::experiment::inputs::SCALE;
@@ -57,7 +57,7 @@ pub async fn path(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let size_of =
         |term: usize| steps.iter().map(|(_, weights)| weights[term].abs().sqrt()).sum::<f64>();
     let mut order: Vec<usize> = (0..names.len()).collect();
-    order.sort_by(|&a, &b| size_of(b).total_cmp(&size_of(a)));
+    order.largest_first(|&own| size_of(own));
     let line = |(place, &term): (u32, &usize)| {
         Line::new(
             &names[term],
@@ -96,7 +96,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         weights.row(feature).iter().fold(0.0, |most: f64, weight| most.max(weight.abs()))
     };
     let mut order: Vec<usize> = (0..features.len()).collect();
-    order.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
+    order.largest_first(|&own| strength(own));
     order.truncate(bars::capacity(if weights.ncols() > 1 {
         Size { height: size.height - 24.0, ..size }
     } else {

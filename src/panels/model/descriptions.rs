@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::base::stats::{argmax, quantile};
 use crate::base::words::{capitalised, count, percent};
-use crate::base::{Random, Result, pause};
+use crate::base::{Order, Random, Result, pause};
 use crate::experiment::labels::clusters::name;
 use crate::panels::{Sheet, SheetLine};
 use crate::plot::{Series, Target};
@@ -104,7 +104,7 @@ fn standouts(numeric: &[(&Column, Vec<f64>)], rows: &[u32]) -> (Option<String>, 
             )),
         }
     }
-    others.sort_by(|a, b| b.0.total_cmp(&a.0));
+    others.largest_first(|own| own.0);
     let others: Vec<String> = others.into_iter().take(2).map(|(_, words)| words).collect();
     (
         (!plain.is_empty()).then(|| plain.join(" and ")),

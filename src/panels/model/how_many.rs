@@ -1,7 +1,6 @@
 //! Pictures that help to choose the number of clusters, or the radius.
 
 use super::Scene;
-use crate::base::words::count;
 use crate::base::{Result, Unit};
 use crate::experiment::scores::ClusterScores;
 use crate::learn::dbscan::{Dbscan, EPS, MIN_SAMPLES};
@@ -66,10 +65,7 @@ async fn by_count(
             refuse!("{} has no {}.", model.label, title.to_lowercase())
         };
         points.push((clusters as f64, value));
-        if fit.prepared.rows.len() < fit.prepared.available {
-            sampled =
-                format!(" From a sample of {}.", count(fit.prepared.rows.len(), scene.noun()));
-        }
+        sampled = fit.prepared.sampling(scene.noun());
     }
     let x = Axis::new("Clusters", Unit::Plain, None, points.iter().map(|point| point.0))
         .padded()

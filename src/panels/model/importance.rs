@@ -8,7 +8,7 @@ use ndarray::{Array2, Axis, s};
 use super::Scene;
 use crate::base::stats::argmax;
 use crate::base::words::{count, list, percent};
-use crate::base::{Random, Result, Unit};
+use crate::base::{Order, Random, Result, Unit};
 use crate::evaluate::Regression;
 use crate::experiment::axes::X;
 use crate::experiment::catalog::Stage;
@@ -144,7 +144,7 @@ impl Measured {
 
     fn ranked(&self) -> Vec<&(Group, f64)> {
         let mut ranked: Vec<_> = self.groups.iter().collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.largest_first(|own| own.1);
         ranked
     }
 
@@ -229,7 +229,7 @@ pub async fn on_headers(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         let weight = |header: &[(&Column, bool)]| {
             header.iter().filter_map(|(column, _)| of_bit.get(column.name.as_str())).sum::<f64>()
         };
-        headers.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        headers.largest_first(|own| weight(own));
         headers.truncate(room);
         choice = format!("The top {room} of {all} headers. ");
     }

@@ -3,7 +3,7 @@
 use super::{Relation, Scene, View};
 use crate::base::words::count;
 use crate::base::{Result, Unit, pause};
-use crate::learn::network::perceptron::Perceptron;
+use crate::learn::network::Trained;
 use crate::plot::{Align, Area, Figure, Ink, Mark, Raster, Series, Size, Target, Text, Xy};
 use crate::refuse;
 
@@ -13,7 +13,13 @@ const LABEL_WIDTH: f32 = 96.0;
 
 pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     let view = View::new(scene).await?;
-    let Some(network) = view.fit.model.as_kind::<Perceptron>().map(|model| &model.network) else {
+    let Some(network) = view
+        .fit
+        .model
+        .as_kind::<Trained>()
+        .filter(|_| view.fit.job.task.is_supervised())
+        .map(|model| &model.network)
+    else {
         refuse!("This belongs to the neural network.")
     };
     let (anchor, [x, y]) = (view.anchor(scene).await?, view.plane(scene).await?);

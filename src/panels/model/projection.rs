@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::Scene;
 use crate::base::stats::Moments;
 use crate::base::words::{count, list, percent};
-use crate::base::{Random, Result, Unit};
+use crate::base::{Order, Random, Result, Unit};
 use crate::experiment::fit::Fit;
 use crate::learn::pca::{self, N_COMPONENTS, Pca};
 use crate::learn::{Fitted, STEP, Target as Wanted, Task, Training, Transform, linear};
@@ -41,12 +41,7 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
     } else {
         ""
     };
-    let sampled = match fit.prepared.rows.len() {
-        rows if rows < fit.prepared.available => {
-            format!(" It learnt from a sample of {}.", count(rows, scene.noun()))
-        }
-        _ => String::new(),
-    };
+    let sampled = fit.prepared.sampling(scene.noun());
     let caption = format!(
         "{step}{} drawn in two dimensions{coloured}.{sampled}{notes}",
         count(fit.recipe().features.len(), "feature")
@@ -94,7 +89,7 @@ pub async fn loadings(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             .fold(0.0, |most: f64, loading| most.max(loading.abs()))
     };
     let mut order: Vec<usize> = (0..features.len()).collect();
-    order.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
+    order.largest_first(|&own| strength(own));
     order.truncate(bars::capacity(Size { height: size.height * 1.25 - 24.0, ..size }));
     let names: Vec<String> = order.iter().map(|&feature| features[feature].name()).collect();
     let headings: Vec<Heading> =

@@ -3,7 +3,7 @@
 use super::tree::{Words, tree_of, view_for_tree};
 use super::{Relation, Scene};
 use crate::base::words::{count, percent, thousands};
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::learn::tree::{CRITERION, Sample, impurity_along};
 use crate::panels::{Sheet, SheetLine};
 use crate::plot::lines::{self, Line};
@@ -18,7 +18,7 @@ pub async fn rules(scene: &Scene<'_>) -> Result<Sheet> {
     let words = Words::new(scene, &view, tree);
     let mut leaves: Vec<usize> =
         (0..tree.nodes.len()).filter(|&node| tree.nodes[node].split.is_none()).collect();
-    leaves.sort_by_key(|&leaf| std::cmp::Reverse(tree.nodes[leaf].rows));
+    leaves.order_by(|&leaf| std::cmp::Reverse(tree.nodes[leaf].rows));
     let line = |&leaf: &usize| {
         let (class, rows) = (tree.class(leaf), thousands(tree.nodes[leaf].rows as usize));
         let right = if words.has_classes() {

@@ -2,7 +2,7 @@
 
 use super::{Relation, Scene, View};
 use crate::base::words::{count, percent};
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::experiment::axes::Axes;
 use crate::experiment::fit::Fit;
 use crate::experiment::view::{SHOW, TREE_ROOT};
@@ -112,7 +112,7 @@ fn path_to(parents: &[usize], node: usize) -> Vec<usize> {
 fn question(fit: &Fit, split: Split) -> (String, String) {
     let feature = &fit.recipe().features[split.feature as usize];
     match feature.category_name() {
-        Some(category) => (feature.column.name.clone(), format!("≠ {category}")),
+        Some(category) => (feature.column.name.clone(), format!("is not {category}")),
         None => (feature.name(), format!("≤ {}", feature.unit().format_to(split.threshold, 4))),
     }
 }
@@ -132,7 +132,7 @@ fn rule(fit: &Fit, tree: &Tree, path: &[usize]) -> String {
         let (name, test) = question(fit, split);
         format!(
             "{name} {}",
-            if is_left { test } else { test.replacen('≤', ">", 1).replacen('≠', "=", 1) }
+            if is_left { test } else { test.replacen('≤', ">", 1).replacen("is not", "is", 1) }
         )
     });
     match worded.collect::<Vec<_>>().join(" and ") {
@@ -184,7 +184,7 @@ impl Wording for Words<'_> {
             .zip(self.tree.value(node).iter().copied())
             .filter(|(_, share)| self.has_classes() && *share > 0.0)
             .collect();
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        shares.largest_first(|own| own.1);
         let mix = shares.iter().take(4).map(|&(class, share)| {
             format!("\n{} {}", percent(share), self.scene.labelled.class_name(class))
         });

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scene;
 use crate::base::words::percent;
-use crate::base::{Result, Unit};
+use crate::base::{Order, Result, Unit};
 use crate::experiment::fit::Fit;
 use crate::experiment::trial::{TRY_NAME, TRY_VALUE, typed_column};
 use crate::learn::neighbours::Neighbours;
@@ -52,9 +52,7 @@ pub(in crate::panels) async fn answer(scene: &Scene<'_>) -> Result<Trial> {
     untyped.reset(&TRY_NAME);
     let usual = scene.run.with_settings(untyped).typed_row(&fit, selected_row(scene))?;
     let mut order: Vec<usize> = (0..features.len()).collect();
-    fit.model
-        .importances()
-        .inspect(|shares| order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a])));
+    fit.model.importances().inspect(|shares| order.largest_first(|&own| shares[own]));
     let mut fields: Vec<(String, String)> = Vec::new();
     for (feature, value) in order.into_iter().map(|place| (&features[place], usual[(0, place)])) {
         let shown = match feature.category_name() {
@@ -76,7 +74,7 @@ pub(in crate::panels) async fn answer(scene: &Scene<'_>) -> Result<Trial> {
         .map(|(class, &chance)| (class, scene.labelled.class_name(class).to_string(), chance))
         .collect();
     chances.retain(|_| fit.job.target.is_none());
-    chances.sort_by(|a, b| b.2.total_cmp(&a.2));
+    chances.largest_first(|own| own.2);
     chances.truncate(5);
     let decision = scene.run.decision(&fit).await?;
     let answer = outputs.map(|outputs| match &fit.job.target {

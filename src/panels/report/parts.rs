@@ -2,19 +2,20 @@
 
 use super::html::Writer;
 use crate::base::words::{count, decimal, list, percent, thousands};
-use crate::base::{Result, Severity, Unit, date_and_time};
+use crate::base::{Order, Result, Severity, Unit, date_and_time};
 use crate::evaluate::deployment::{Aim, OPERATE};
 use crate::evaluate::split::{Part, SPLIT_SEED};
 use crate::experiment::audit::LOOKS;
 use crate::experiment::catalog::{self, Stage};
 use crate::experiment::labels::LABEL;
 use crate::experiment::scores::Scores;
+use crate::experiment::variants::PIN;
 use crate::experiment::view::{FIGURES, REPORT_PANELS};
 use crate::handover::saved::{Prose, Saved};
 use crate::learn::{SEED, Task};
 use crate::panels::{Scene, evidence, overview, scores};
 use crate::plot::Size;
-use crate::settings::{Choices, Panel};
+use crate::settings::{Choices, Kind, Panel, UNSET};
 
 const FIGURE: Size = Size { width: 680.0, height: 340.0 };
 const MOST_LINES: usize = 40;
@@ -30,7 +31,10 @@ pub async fn write(scene: &Scene<'_>, part: usize, out: &mut Writer) -> Result<(
         _ => scope(scene, out).await?,
     }
     let (settings, job) = (&scene.run.settings, scene.run.job().await?);
-    let chosen = settings.choices::<Panel>(&FIGURES);
+    let mut chosen = settings.choices::<Panel>(&FIGURES);
+    chosen.extend(
+        (!settings.is_set(&FIGURES) && !settings.indexed(&PIN).is_empty()).then_some(Panel::Paired),
+    );
     let own = job
         .model
         .panels(job.task)
@@ -112,7 +116,7 @@ async fn data(scene: &Scene<'_>, out: &mut Writer) -> Result<()> {
         .find(|(key, _)| *key == overview.label)
         .map_or(run.settings.get(&LABEL), |own| &own.1);
     out.paragraph(format!(
-        "There are {} from {}{}. Label from: {source}.",
+        "There are {} from {}{}. The label comes from “{source}”.",
         count(dataset.len(), scene.noun()),
         count(overview.files.len(), "file"),
         span.unwrap_or_default()
@@ -184,10 +188,15 @@ async fn method(scene: &Scene<'_>, out: &mut Writer) -> Result<()> {
         .filter(|own| !own.key.contains('#'))
         .map(|own| (own.key, settings.get(own)));
     let line = |(key, value): (&str, &str)| {
+        let setting = catalog::find(&settings, key);
+        let meaning = match setting.map(|own| own.kind) {
+            Some(Kind::Number(range)) if value == UNSET => range.unset,
+            _ => None,
+        };
         vec![
             key.into(),
-            catalog::find(&settings, key).map_or("", |own| own.label).into(),
-            value.into(),
+            setting.map_or("", |own| own.label).into(),
+            meaning.unwrap_or(value).into(),
         ]
     };
     out.table(
@@ -281,7 +290,7 @@ async fn errors(scene: &Scene<'_>, out: &mut Writer) -> Result<()> {
     });
     let mut mistakes =
         Vec::from_iter(cells.filter(|&(rows, actual, given)| rows > 0 && actual != given));
-    mistakes.sort_by_key(|mistake| std::cmp::Reverse(mistake.0));
+    mistakes.order_by(|mistake| std::cmp::Reverse(mistake.0));
     let mistake = |&(rows, actual, given): &(usize, usize, usize)| {
         vec![classes[actual].clone(), classes[given].clone(), thousands(rows)]
     };

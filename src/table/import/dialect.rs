@@ -1,5 +1,6 @@
 //! Works out a delimited file's separator and header from its first records.
 
+use crate::base::Order;
 use std::cmp::Reverse;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
@@ -110,7 +111,7 @@ fn filled(record: &StringRecord) -> usize {
 pub fn title_len(records: &[StringRecord]) -> usize {
     let width = usual_width(records);
     let mut fills: Vec<usize> = records.iter().map(filled).collect();
-    fills.sort_by_key(|&fill| Reverse(fill));
+    fills.order_by(|&fill| Reverse(fill));
     let usual_fill = fills.get(fills.len() / 2).copied().unwrap_or(0);
     let is_title = |record: &StringRecord| {
         let is_comment =
