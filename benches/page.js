@@ -1,85 +1,52 @@
-// Times the built page in Chromium: node benches/page.js FILE...
-// Prints the median of five runs from the drop to the first picture, and how the page behaved.
-import { resolve } from "node:path";
-import { chromium } from "@playwright/test";
-import config from "../playwright.config.js";
-import { serveSite } from "../tests/browser/site.js";
+// How the page feels: from a control to its picture, its longest task, and its download.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { DIST } from "../tests/browser/site.js";
+import { input } from "./native.js";
+import { IDLE, inTab, site } from "./tab.js";
+import { headings, isWanted, line, median, medians, size, time } from "./table.js";
 
-const RUNS = 5;
-const files = process.argv.slice(2).map((path) => resolve(path));
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** The view, and the slider that is moved. */
+const VIEWS = [
+  ["sample=apps", "Depth"],
+  ["sample=apps&model=logistic", "Freedom (C)"],
+  ["sample=apps&model=knn", "Neighbours (k)"],
+  ["sample=apps&model=kmeans", "Clusters"],
+  ["sample=apps&model=hierarchical", "Clusters"],
+  ["sample=apps&model=forest", "Depth"],
+  ["sample=attacks", "Depth"],
+  ["sample=moons&model=svm", "Freedom (C)"],
+];
 
-/** Runs in the page. Notes long tasks, and times from an input until something is true. */
-function instrument() {
-  window.longest = 0;
-  const note = (list) =>
-    list.getEntries().forEach((task) => (window.longest = Math.max(window.longest, task.duration)));
-  new PerformanceObserver(note).observe({ type: "longtask" });
-  for (const name of ["change", "input", "click"])
-    addEventListener(name, () => (window.started = performance.now()), true);
-  window.until = (selector) =>
-    new Promise((done) => {
-      const observer = new MutationObserver(() => {
-        if (!document.querySelector(selector)) return;
-        observer.disconnect();
-        done(performance.now() - window.started);
-      });
-      observer.observe(document.body, { subtree: true, attributes: true, childList: true });
-    });
+async function slide(tab, name) {
+  const [slider, seconds] = [tab.page.getByRole("slider", { name, exact: true }), []];
+  const first = Number(await slider.inputValue()) > 7 ? 2 : Number(await slider.inputValue()) + 1;
+  for (let stop = first; stop < first + 5; stop++) {
+    seconds.push(await tab.time(() => slider.fill(String(stop)), `${IDLE}`));
+    await tab.page.waitForTimeout(300);
+  }
+  return { seconds: median(seconds), longest: await tab.longestTask() };
 }
 
-const IDLE = 'main[aria-busy="false"]';
-
-async function time(page, act, ...selectors) {
-  await page.evaluate((all) => void (window.waits = Promise.all(all.map(window.until))), selectors);
-  await act();
-  return page.evaluate(() => window.waits);
+function print(name, { seconds, longest }) {
+  line(name, time(seconds), longest > 0 ? time(longest) : "under 50 ms");
 }
 
-async function measure(browser, url) {
-  const page = await browser.newPage({ viewport: config.use.viewport });
-  const open = async () => {
-    await page.goto(url);
-    await page.waitForSelector(IDLE);
-    await page.evaluate(instrument);
-  };
-  const drop = () => page.setInputFiles("input[type=file]", files);
-  await open();
-  const [picture, everything] = await time(
-    page,
-    drop,
-    "canvas[width]",
-    `${IDLE}:has(canvas[width])`,
+export async function page() {
+  headings("A slider to its picture", "Time", "Longest task on the page");
+  for (const [view, name] of VIEWS.filter(([view]) => isWanted(view)))
+    print(`\`${view}\``, await medians(() => inTab(view, (tab) => slide(tab, name))));
+  const afterDrop = (tab) => tab.drop(input("cut", 1e6)).then(() => slide(tab, "Clusters"));
+  if (isWanted("million"))
+    print("A million packets, from the drop on", await medians(() => inTab("", afterDrop)));
+
+  await inTab("", () => {});
+  headings("A first visit", "Gzipped");
+  const code = Object.keys(site.sent).filter((name) => /\.(html|js|wasm|css)$/.test(name));
+  const sizes = code.map((name) => gzipSync(readFileSync(join(DIST, name)), { level: 9 }).length);
+  code.forEach(
+    (name, place) => sizes[place] > 1e5 && line(name.split("/").pop(), size(sizes[place])),
   );
-  const slider = page.locator(".controls input[type=range]").first();
-  const [control] = await time(page, () => slider.fill("5"), IDLE);
-  const longest = await page.evaluate(() => window.longest);
-
-  await open();
-  const cancelWhenReading = () =>
-    page.evaluate(async () => {
-      await window.until("progress");
-      await new Promise((done) => setTimeout(done, 50));
-      document.querySelector(".loading button")?.click();
-    });
-  const [[cancel]] = await Promise.all([
-    time(page, cancelWhenReading, IDLE),
-    page.waitForTimeout(100).then(drop),
-  ]);
-  await page.close();
-  return {
-    "first picture": picture,
-    "all panels": everything,
-    "slider to picture": control,
-    "longest task over 50 ms": longest,
-    cancel,
-  };
+  line("All code and styles", size(sizes.reduce((sum, own) => sum + own)));
 }
-
-const [site, browser] = await Promise.all([serveSite(), chromium.launch(config.use.launchOptions)]);
-const runs = [];
-for (let run = 0; run < RUNS; run++) runs.push(await measure(browser, site.url));
-for (const name of Object.keys(runs[0]))
-  console.log(`${name}: ${median(runs.map((run) => run[name])).toFixed(0)} ms`);
-await browser.close();
-site.close();

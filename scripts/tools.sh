@@ -84,3 +84,12 @@ need_python() {
     fi
 export PATH="$TOOLS/python/bin:$PATH"
 }
+
+# netml holds scikit-learn back, so it lives apart.
+need_capture_peers() {
+  export CAPTURE_PYTHON="$TOOLS/peers/bin/python"
+  if ! "$CAPTURE_PYTHON" -c "import netml, nfstream" 2>/dev/null; then
+    python3 -m venv "$TOOLS/peers"
+    "$CAPTURE_PYTHON" -m pip install --quiet netml nfstream
+  fi
+}

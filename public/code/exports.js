@@ -9,7 +9,7 @@
 
   window.pcaplab.rasterise = async (svg) => {
     const image = new Image();
-    image.src = "data:image/svg+xml," + encodeURIComponent(svg);
+    image.src = "data:image/svg+xml," + encodeURIComponent(await svg.text());
     await image.decode();
     const canvas = new OffscreenCanvas(
       image.width * PIXELS_PER_UNIT,

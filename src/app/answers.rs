@@ -22,7 +22,7 @@ pub fn ask<T: TryFrom<Answer> + Send + Sync + 'static>(
     query: impl Fn() -> Option<Query> + Send + Sync + 'static,
 ) -> Latest<T> {
     let (latest, set_latest) = signal(None);
-    let slot = state.connection.open(move |answer: Result<Answer>| {
+    let slot = state.connection.open(move |answer: Result<Answer>, _| {
         set_latest.set(answer.map(|answer| T::try_from(answer).ok().map(Arc::new)).transpose());
     });
     let question = Memo::new(move |_| {

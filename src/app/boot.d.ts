@@ -18,7 +18,7 @@ interface Pcaplab {
   startWorker(): Worker;
   fetchFile(path: string): Promise<Blob>;
   builtInView(): string;
-  rasterise(svg: string): Promise<Blob>;
+  rasterise(svg: Blob): Promise<Blob>;
   singleFile(fragment: string, files: [string, Blob][]): Promise<Blob>;
   listenToHost(
     onSight: (isSeen: boolean) => void,

@@ -13,7 +13,7 @@ extern "C" {
     #[wasm_bindgen(js_name = fetchFile)]
     pub fn fetch_file(path: &str) -> Promise;
 
-    pub fn rasterise(svg: &str) -> Promise;
+    pub fn rasterise(svg: &Blob) -> Promise;
 
     /// The page as one file that opens at `fragment`. `files` holds pairs of a path and a blob.
     #[wasm_bindgen(js_name = singleFile)]

@@ -13,8 +13,11 @@ use pcaplab::panels::{Answer, Question};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageEvent, Worker};
 
+/// A download comes with its blob.
+type Receiver = dyn Fn(Result<Answer>, Option<Blob>);
+
 struct Asker {
-    receive: Rc<dyn Fn(Result<Answer>)>,
+    receive: Rc<Receiver>,
     asked: u32,
     answered: u32,
     /// Whether its question keeps the page busy.
@@ -26,6 +29,8 @@ struct Line {
     worker: Option<(Worker, [EventListener; 2])>,
     askers: BTreeMap<Slot, Asker>,
     next_slot: Slot,
+    /// Parts of the page that are yet to be built, and may have questions.
+    holds: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -43,13 +48,15 @@ impl Connection {
     pub fn start(self, on_file: impl Fn(Reply) + 'static, on_death: impl Fn() + 'static) {
         let worker = crate::boot::start_worker();
         let on_message = EventListener::new(&worker, "message", move |event| {
-            let bytes = event
-                .unchecked_ref::<MessageEvent>()
-                .data()
-                .unchecked_into::<Uint8Array>()
-                .to_vec();
+            let parts: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
+            let (bytes, blob) = (
+                parts.get(0).unchecked_into::<Uint8Array>().to_vec(),
+                parts.get(1).dyn_into().ok(),
+            );
             match postcard::from_bytes(&bytes).expect("the page and the worker are of one build") {
-                Reply::Answered { slot, serial, answer } => self.deliver(slot, serial, answer),
+                Reply::Answered { slot, serial, answer } => {
+                    self.deliver(slot, serial, answer, blob)
+                }
                 other => on_file(other),
             }
         });
@@ -76,7 +83,7 @@ impl Connection {
     }
 
     /// A slot for the current component, which is given up with it.
-    pub fn open(self, receive: impl Fn(Result<Answer>) + 'static) -> Slot {
+    pub fn open(self, receive: impl Fn(Result<Answer>, Option<Blob>) + 'static) -> Slot {
         let slot = self.line.read_value().next_slot;
         self.line.update_value(|line| {
             line.next_slot += 1;
@@ -127,7 +134,18 @@ impl Connection {
         self.settle();
     }
 
-    fn deliver(self, slot: Slot, serial: u32, answer: Result<Answer>) {
+    /// Stays busy until [`Self::release`].
+    pub fn hold(self) {
+        self.line.write_value().holds += 1;
+        self.is_busy.set(true);
+    }
+
+    pub fn release(self) {
+        self.line.write_value().holds -= 1;
+        self.settle();
+    }
+
+    fn deliver(self, slot: Slot, serial: u32, answer: Result<Answer>, blob: Option<Blob>) {
         let receive = self
             .line
             .write_value()
@@ -139,7 +157,7 @@ impl Connection {
                 asker.receive.clone()
             });
         if let Some(receive) = receive {
-            receive(answer);
+            receive(answer, blob);
         }
         self.settle();
     }
@@ -148,6 +166,7 @@ impl Connection {
     fn settle(self) {
         let check = move || {
             if self.is_busy.get_untracked()
+                && self.line.read_value().holds == 0
                 && self
                     .line
                     .read_value()

@@ -20,17 +20,18 @@ pub fn DownloadButton(
 ) -> impl IntoView {
     let state = State::get();
     let holding = StoredValue::new(None);
-    let slot = state.connection.open(move |answer| match answer.map(Download::try_from) {
-        Ok(Ok(Download { name, bytes, .. })) if as_png => {
-            let png = boot::rasterise(&String::from_utf8_lossy(&bytes));
-            save_when_ready(state, name.replace(".svg", ".png"), png);
+    let slot = state.connection.open(move |answer, blob| {
+        match answer.map(|own| Download::try_from(own).ok().zip(blob)) {
+            Ok(Some((Download { name, .. }, blob))) if as_png => {
+                save_when_ready(state, name.replace(".svg", ".png"), boot::rasterise(&blob))
+            }
+            Ok(Some((Download { name, .. }, blob))) => {
+                save(&name, blob);
+                holding.get_value().into_iter().for_each(|prose| state.prose.saved.set(prose));
+            }
+            Ok(None) => {}
+            Err(problem) => state.say(Notice::warning(problem.0)),
         }
-        Ok(Ok(Download { name, media_type, bytes })) => {
-            save(&name, gloo::file::Blob::new_with_options(&bytes[..], Some(&media_type)).into());
-            holding.get_value().into_iter().for_each(|prose| state.prose.saved.set(prose));
-        }
-        Ok(Err(())) => {}
-        Err(problem) => state.say(Notice::warning(problem.0)),
     });
     let start = move |_| {
         let format = format();

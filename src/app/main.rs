@@ -11,6 +11,7 @@ mod drawer;
 mod files;
 mod header;
 mod help;
+mod later;
 mod lessons;
 mod messages;
 mod opening;

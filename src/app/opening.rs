@@ -17,7 +17,7 @@ use crate::state::State;
 /// Returns what takes a package's results, and says whether they come out again.
 pub fn verifier(state: State) -> WriteSignal<Option<String>> {
     let (waiting, set_waiting) = signal(None::<String>);
-    let slot = state.connection.open(move |answer| match answer.map(Verdict::try_from) {
+    let slot = state.connection.open(move |answer, _| match answer.map(Verdict::try_from) {
         Ok(Ok(Verdict { matches: true, summary, .. })) => state.say(Notice::note(summary)),
         Ok(verdict) => {
             verdict.into_iter().for_each(|verdict| state.say(Notice::warning(verdict.summary)))

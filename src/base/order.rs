@@ -3,21 +3,26 @@
 
 use std::cmp::Ordering;
 
+use super::stats::sort_key;
+
 pub trait Order<T> {
     fn order_by<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 
     fn largest_first(&mut self, size: impl Fn(&T) -> f64) {
-        self.order_by(|item| std::cmp::Reverse(total_key(size(item))));
+        self.order_by(|item| std::cmp::Reverse(sort_key(size(item))));
     }
 
     fn smallest_first(&mut self, size: impl Fn(&T) -> f64) {
-        self.order_by(|item| total_key(size(item)));
+        self.order_by(|item| sort_key(size(item)));
     }
 }
 
 impl<T> Order<T> for [T] {
     fn order_by<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
         let keys: Vec<K> = self.iter().map(key).collect();
+        if keys.is_sorted() {
+            return;
+        }
         let mut places = sorted_places(keys.len(), &|a, b| keys[a].cmp(&keys[b]));
         for start in 0..places.len() {
             // Each cycle of the permutation is walked once, and marked as done on the way.
@@ -36,12 +41,6 @@ fn sorted_places(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<
     let mut places = Vec::from_iter(0..len);
     places.sort_by(|&a, &b| compare(a, b));
     places
-}
-
-/// An integer that sorts as `f64::total_cmp` does.
-fn total_key(number: f64) -> i64 {
-    let bits = number.to_bits().cast_signed();
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 #[cfg(test)]

@@ -17,8 +17,11 @@ impl Random {
     }
 
     /// Uniform in `0..bound`.
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+        // The top half of a 128-bit product, which wasm has no instruction for. Bounds fit 32 bits.
+        let (draw, bound) = (self.0.next_u64(), bound as u64);
+        (((draw >> 32) * bound + (((draw & 0xffff_ffff) * bound) >> 32)) >> 32) as usize
     }
 
     /// Uniform in `[0, 1)`.

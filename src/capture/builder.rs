@@ -109,6 +109,10 @@ impl Builder {
         self.capture.packets.len()
     }
 
+    pub fn make_room(&mut self, share_read: f64) {
+        crate::base::make_room(&mut self.capture.packets, share_read, super::MAX_PACKETS);
+    }
+
     #[cold]
     pub fn report(&mut self, oddity: Oddity) {
         *self.oddities.entry(oddity).or_default() += 1;

@@ -56,6 +56,11 @@ impl CaptureReader {
         self.builder.packet_count()
     }
 
+    /// Tells it which share of the file it has had.
+    pub fn make_room(&mut self, share: f64) {
+        self.builder.make_room(share);
+    }
+
     pub fn has_stopped(&self) -> bool {
         self.stopped.is_some()
     }

@@ -21,6 +21,10 @@ const CHUNK_LEN: u64 = 1 << 20;
 pub struct OnDisk(pub PathBuf);
 
 impl File for OnDisk {
+    fn size(&self) -> Option<u64> {
+        Some(self.0.metadata().ok().filter(fs::Metadata::is_file)?.len())
+    }
+
     fn chunks(&self, offset: u64) -> Chunks {
         let open = || {
             let mut file = fs::File::open(&self.0)?;

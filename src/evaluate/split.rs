@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::stats::argmax;
-use crate::base::{NONE, Order, Pace, Random, Unit};
+use crate::base::{Buckets, NONE, Order, Pace, Random, Unit};
 use crate::settings::{Range, Setting, Settings};
 use crate::table::Origin;
 
@@ -66,7 +66,7 @@ pub const REDEAL: Setting = Setting::number("redeal", "Deal again", Range::whole
 pub const SETTINGS: &[&Setting] =
     &[&SPLIT, &SPLIT_SEED, &VALIDATION_SHARE, &TEST_SHARE, &TRAIN_SHARE, &REDEAL, &FOLDS, &FOLD];
 
-const FEWEST_GROUPS: usize = 5;
+const FEWEST_GROUPS: u32 = 5;
 const BLOCKS_PER_FILE: usize = 10;
 
 pub struct Split {
@@ -180,11 +180,16 @@ async fn deal(
     let mut sides = vec![NONE; origins.len()];
     let mut by_blocks = Vec::new();
     let mut dealer = Dealer { shares, sides_of_groups: FxHashMap::default() };
+    // As in most tables, where no two rows share a group.
+    let are_apart = origins.is_sorted_by(|a, b| a.group < b.group);
     let mut pace = Pace::default();
     for (class, mut rows) in rows_by_class(classes, method == Method::Time) {
         let mut random = Random::stream(settings.number(&SPLIT_SEED) as u64, class.into());
         let origin = |row: u32| &origins[row as usize];
-        let groups = match method {
+        let singly = |rows: &[u32]| Buckets::in_runs(rows.to_vec(), rows.iter().map(|_| 1));
+        let (file, group) =
+            (|row| Some(origin(row).file.into()), |row| origin(row).group.filter(|_| !are_apart));
+        let (groups, shared): (Buckets, &dyn Fn(u32) -> Option<u64>) = match method {
             Method::None => {
                 rows.iter().for_each(|&row| sides[row as usize] = 0);
                 continue;
@@ -194,24 +199,27 @@ async fn deal(
                 in_order(&rows, shares, &mut sides);
                 continue;
             }
-            Method::Random => gather(&rows, Key::Row),
-            Method::File => gather(&rows, |row| Key::File(origin(row).file)),
+            Method::Random => (singly(&rows), &|_| None),
+            Method::File => (Buckets::by_key(&rows, file).await, &file),
             Method::Auto | Method::Group | Method::Host => {
-                let groups =
-                    gather(&rows, |row| origin(row).group.map_or(Key::Row(row), Key::Connection));
-                let largest = groups.iter().map(|group| group.1.len()).max().unwrap_or(0);
-                let can_work = groups.len() >= FEWEST_GROUPS
+                let groups = if are_apart {
+                    singly(&rows)
+                } else {
+                    Buckets::by_key(&rows, |row| group(row).ok_or(row)).await
+                };
+                let largest = groups.iter().map(<[u32]>::len).max().unwrap_or(0);
+                let can_work = groups.count() >= FEWEST_GROUPS
                     && largest * 2 <= rows.len()
                     && origin(rows[0]).group.is_some();
                 if can_work || method != Method::Auto {
-                    groups
+                    (groups, &group)
                 } else {
                     by_blocks.push(class);
-                    blocks(&mut rows, origins)
+                    (blocks(&mut rows, origins), &|_| None)
                 }
             }
         };
-        dealer.deal(groups, &mut random, &mut sides);
+        dealer.deal(&groups, shared, &mut random, &mut sides);
         pace.spend(rows.len() * 50).await;
     }
     by_blocks.sort_unstable();
@@ -231,41 +239,15 @@ fn rows_by_class(classes: &[u32], as_one: bool) -> Vec<(u32, Vec<u32>)> {
     lists
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
-    /// A row on its own, or the block that starts with it.
-    Row(u32),
-    Connection(u64),
-    File(u32),
-}
-
-type Group = (Key, Vec<u32>);
-
-/// In order of first appearance.
-fn gather(rows: &[u32], key: impl Fn(u32) -> Key) -> Vec<Group> {
-    let (mut places, mut groups) = (FxHashMap::default(), Vec::<Group>::new());
-    for &row in rows {
-        let place = *places.entry(key(row)).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push((key(row), Vec::new()));
-        }
-        groups[place].1.push(row);
-    }
-    groups
-}
-
-fn blocks(rows: &mut [u32], origins: &[Origin]) -> Vec<Group> {
+fn blocks(rows: &mut [u32], origins: &[Origin]) -> Buckets {
     let place = |row: u32| (origins[row as usize].file, origins[row as usize].time_ns);
     rows.order_by(|&row| place(row));
     let files = rows.chunk_by(|&a, &b| place(a).0 == place(b).0);
     let blocks = files.flat_map(|file| {
         let edge = move |block: usize| file.len() * block / BLOCKS_PER_FILE;
-        (0..BLOCKS_PER_FILE).map(move |block| &file[edge(block)..edge(block + 1)])
+        (0..BLOCKS_PER_FILE).map(move |block| edge(block + 1) - edge(block))
     });
-    blocks
-        .filter(|block| !block.is_empty())
-        .map(|block| (Key::Row(block[0]), block.to_vec()))
-        .collect()
+    Buckets::in_runs(rows.to_vec(), blocks.filter(|&length| length > 0))
 }
 
 fn in_order(rows: &[u32], shares: &[f64], sides: &mut [u32]) {
@@ -280,24 +262,36 @@ fn in_order(rows: &[u32], shares: &[f64], sides: &mut [u32]) {
 
 struct Dealer<'a> {
     shares: &'a [f64],
-    sides_of_groups: FxHashMap<Key, usize>,
+    sides_of_groups: FxHashMap<u64, usize>,
 }
 
 impl Dealer<'_> {
     /// Takes one class's groups in random order, and gives each to the side that it fills least.
-    fn deal(&mut self, mut groups: Vec<Group>, random: &mut Random, sides: &mut [u32]) {
-        random.shuffle(&mut groups);
-        groups.order_by(|(key, _)| !self.sides_of_groups.contains_key(key));
+    /// `shared` gives the key by which a row's group is known in other classes too.
+    fn deal(
+        &mut self,
+        groups: &Buckets,
+        shared: &dyn Fn(u32) -> Option<u64>,
+        random: &mut Random,
+        sides: &mut [u32],
+    ) {
+        let (mut order, key) =
+            (Vec::from_iter(0..groups.count()), |group| shared(groups.get(group)[0]));
+        random.shuffle(&mut order);
+        if !self.sides_of_groups.is_empty() {
+            order.order_by(|&group| {
+                key(group).is_none_or(|key| !self.sides_of_groups.contains_key(&key))
+            });
+        }
         let (mut held, mut room) = (vec![0.0; self.shares.len()], vec![0.0; self.shares.len()]);
-        for (key, rows) in groups {
+        for rows in order.into_iter().map(|group| groups.get(group)) {
             let size = rows.len() as f64;
             for (side, room) in room.iter_mut().enumerate() {
                 *room = self.shares[side] / (held[side] + size / 2.0);
             }
-            let side = match key {
-                Key::Row(_) => argmax(&room),
-                shared => *self.sides_of_groups.entry(shared).or_insert(argmax(&room)),
-            };
+            let emptiest = argmax(&room);
+            let side = shared(rows[0])
+                .map_or(emptiest, |key| *self.sides_of_groups.entry(key).or_insert(emptiest));
             held[side] += size;
             rows.iter().for_each(|&row| sides[row as usize] = side as u32);
         }

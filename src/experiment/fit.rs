@@ -41,7 +41,7 @@ const SCORING_BUDGET: u64 = 2_000_000_000;
 pub struct Prepared {
     pub recipe: Recipe,
     pub rows: Vec<u32>,
-    /// How many rows there were before sampling for a quadratic method.
+    /// How many rows there were before sampling for a quadratic method, or for lack of room.
     pub available: usize,
     pub x: ArcArray2<f64>,
     /// Identifies it in the keys of later stages.
@@ -267,8 +267,13 @@ impl Run<'_> {
                     count(all.len(), noun)
                 );
             }
-            let rows = Random::new(0).sample(&all, max_rows);
-            let recipe = Recipe::fit(columns, &rows, preparation).await;
+            let mut rows = Random::new(0).sample(&all, max_rows);
+            let mut recipe = Recipe::fit(columns, &rows, preparation).await;
+            if rows.len() > recipe.most_rows() {
+                // A model needs about as much again for itself, beside a table that is already large.
+                rows = Random::new(0).sample(&all, recipe.most_rows() / 3);
+                recipe = Recipe::fit(columns, &rows, preparation).await;
+            }
             if recipe.features.is_empty() {
                 refuse!(
                     "All the training {} are alike in what the model sees. Choose other features, or another rule.",

@@ -129,10 +129,15 @@ impl Recipe {
         Self { features: self.features.iter().map(feature).collect() }
     }
 
+    /// That fit in one matrix.
+    pub fn most_rows(&self) -> usize {
+        (MAX_TABLE_BYTES / 2 / 8) as usize / self.features.len().max(1)
+    }
+
     /// Stored column by column.
     pub async fn matrix(&self, rows: &[u32]) -> Result<Array2<f64>> {
         let width = self.features.len();
-        if rows.len() as u64 * width as u64 * 8 > MAX_TABLE_BYTES / 2 {
+        if rows.len() > self.most_rows() {
             refuse!(
                 "{} of {} features do not fit in a browser tab. Sample fewer rows of each class, or switch features off.",
                 count(rows.len(), "row"),

@@ -204,7 +204,11 @@ impl Run<'_> {
     async fn projection_scores(&self, fit: &Fit) -> Result<ProjectionScores> {
         const ROWS: usize = 1000;
         let kept = async |rows: &[u32]| -> Result<f64> {
-            let x = fit.recipe().matrix(&Random::new(0).sample(rows, 5 * ROWS)).await?;
+            let rows = fit.affordable(rows, 4);
+            let x = match rows == fit.prepared.rows {
+                true => fit.prepared.x.clone(),
+                false => fit.recipe().matrix(&rows).await?.into_shared(),
+            };
             let variance: f64 = x
                 .columns()
                 .into_iter()

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
 use super::distances::squared;
 use super::kmeans::{self, N_CLUSTERS};
-use super::matrices::{MAX_DECOMPOSED, rows};
+use super::matrices::{MAX_DECOMPOSED, row_major, rows};
 use super::{Target, Training};
 use crate::base::Result;
 use crate::base::stats::Moments;
@@ -93,7 +93,7 @@ impl Basis {
                 Array2::from_shape_fn((x.nrows(), terms.len()), product).into()
             }
             Self::Radial { centres, width_squared } => {
-                let (x, centres) = (x.as_standard_layout(), centres.as_standard_layout());
+                let (x, centres) = (row_major(x), centres.as_standard_layout());
                 let bump = |row, centre| libm::exp(-squared(row, centre) / (2.0 * width_squared));
                 let cells = rows(&x)
                     .flat_map(|row| rows(&centres).map(move |centre| bump(row, centre)))

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use super::matrices::to_probabilities;
 use super::{Fitted, Model, Task, Training};
@@ -102,7 +102,7 @@ impl Likelihood {
 /// `describe` is given a class's values of all features, one feature at a time.
 async fn fit(
     training: &Training,
-    mut describe: impl FnMut(usize, Vec<f64>) -> Likelihood,
+    mut describe: impl FnMut(usize, &mut [f64]) -> Likelihood,
 ) -> Result<Bayes> {
     let (labels, count) = training.classes()?;
     let total: f64 = (0..labels.len()).map(|row| training.weight(row)).sum();
@@ -112,17 +112,23 @@ async fn fit(
     );
     for class in 0..count as u32 {
         let rows: Vec<usize> = (0..labels.len()).filter(|&row| labels[row] == class).collect();
-        let mut likelihoods = Vec::new();
+        let (mut likelihoods, mut values) = (Vec::new(), vec![0.0; rows.len()]);
         for (feature, column) in
             training.x.columns().into_iter().enumerate().filter(|_| !rows.is_empty())
         {
-            likelihoods.push(describe(feature, rows.iter().map(|&row| column[row]).collect()));
+            gather(column, &rows, &mut values);
+            likelihoods.push(describe(feature, &mut values));
             pace.spend(rows.len() * 10).await;
         }
         bayes.priors.push(rows.iter().map(|&row| training.weight(row)).sum::<f64>() / total);
         bayes.likelihoods.push(likelihoods);
     }
     Ok(bayes)
+}
+
+#[inline(never)]
+fn gather(column: ArrayView1<f64>, rows: &[usize], values: &mut [f64]) {
+    values.iter_mut().zip(rows).for_each(|(value, &row)| *value = column[row]);
 }
 
 fn spreads(training: &Training) -> Vec<f64> {
@@ -138,7 +144,7 @@ pub async fn fit_gaussian(training: &Training, settings: &Settings) -> Result<Ba
     let added =
         settings.number(&VAR_SMOOTHING) * spreads(training).into_iter().fold(0.0, f64::max).powi(2);
     fit(training, |_, values| {
-        let own: Moments = values.into_iter().collect();
+        let own: Moments = values.iter().copied().collect();
         Likelihood::bells(vec![(own.mean(), 1.0)], own.std().powi(2) + added)
     })
     .await
@@ -147,7 +153,7 @@ pub async fn fit_gaussian(training: &Training, settings: &Settings) -> Result<Ba
 /// Scott's rule on the class's spread, or on a tenth of the feature's if that is more.
 pub async fn fit_kernel(training: &Training, settings: &Settings) -> Result<Bayes> {
     let (spreads, factor) = (spreads(training), settings.number(&BANDWIDTH));
-    fit(training, |feature, mut values| {
+    fit(training, |feature, values| {
         let rows = values.len() as f64;
         let width = factor
             * values.iter().copied().collect::<Moments>().std().max(spreads[feature] / 10.0)
@@ -166,10 +172,11 @@ pub async fn fit_kernel(training: &Training, settings: &Settings) -> Result<Baye
 pub async fn fit_multinomial(training: &Training, settings: &Settings) -> Result<Bayes> {
     let smoothing = settings.number(&SMOOTHING);
     let mut bayes = fit(training, |_, values| {
-        Likelihood::Word(values.iter().map(|count| count.max(0.0)).sum::<f64>() + smoothing)
+        values.iter_mut().for_each(|count| *count = if *count > 0.0 { *count } else { 0.0 });
+        Likelihood::Word(ArrayView1::from(&*values).sum() + smoothing)
     })
     .await?;
-    bayes.met_negatives = training.x.iter().any(|&value| value < 0.0);
+    bayes.met_negatives = training.x.fold(false, |any, &value| any | (value < 0.0));
     for words in &mut bayes.likelihoods {
         let total: f64 = words.iter().map(|count| count.log_at(1.0)).sum();
         words

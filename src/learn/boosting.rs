@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ndarray::{Array1, Array2, ArrayView2};
 
-use super::matrices::{ClassOutputs, to_probabilities};
+use super::matrices::{ClassOutputs, row_major, to_probabilities};
 use super::tree::{self, Limits, MIN_SAMPLES_LEAF, Ranks, Sample, Tree};
 use super::{Fitted, Model, STEP, Target, Task, Training, forest};
 use crate::base::{Result, pause};
@@ -117,7 +117,7 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Boosting> {
 
 impl Fitted for Boosting {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let x = x.as_standard_layout();
+        let x = row_major(x);
         let mut scores = Array2::zeros((x.nrows(), self.start.len())) + &self.start;
         for (output, tree) in
             self.rounds[..self.shown].iter().flat_map(|trees| trees.iter().enumerate())

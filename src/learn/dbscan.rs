@@ -39,24 +39,48 @@ pub struct Dbscan {
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Dbscan> {
     let (distances, rows) = (distances::pairwise(training.x.view()).await, training.x.nrows());
-    let (mut reaches, mut pace, wanted) =
-        (Vec::new(), Pace::default(), settings.whole(&MIN_SAMPLES));
+    let (wanted, mut pace) = (settings.whole(&MIN_SAMPLES), Pace::default());
+    let mut nearest = Nearest {
+        kept: vec![vec![0.0]; rows],
+        reaches: vec![if wanted > 1 { f64::INFINITY } else { 0.0 }; rows],
+        wanted,
+    };
+    let mut later = &distances[..];
     for row in 0..rows {
-        let mut own: Vec<f64> =
-            (0..rows).map(|other| distances::between(&distances, rows, row, other)).collect();
-        reaches.push(if wanted > rows {
-            f64::INFINITY
-        } else {
-            *own.select_nth_unstable_by(wanted - 1, f64::total_cmp).1
-        });
-        pace.spend(rows * 10).await;
+        nearest.note(row, later.split_off(..rows - row - 1).unwrap_or_default());
+        pace.spend(rows * 2).await;
     }
+    let reaches = nearest.reaches;
     Ok(Dbscan {
         distances: Rc::new(distances),
         reaches: Rc::new(reaches),
         radius: 0.0,
         clusters: Vec::new(),
     })
+}
+
+/// For each row, its smallest distances so far, and the last of them once there are enough.
+struct Nearest {
+    kept: Vec<Vec<f64>>,
+    reaches: Vec<f64>,
+    wanted: usize,
+}
+
+impl Nearest {
+    /// `distances` are from `row` to each later one.
+    #[inline(never)]
+    fn note(&mut self, row: usize, distances: &[f64]) {
+        for (&distance, later) in distances.iter().zip(row + 1..) {
+            for end in [row, later] {
+                if distance < self.reaches[end] {
+                    let kept = &mut self.kept[end];
+                    kept.insert(kept.partition_point(|&own| own <= distance), distance);
+                    kept.truncate(self.wanted);
+                    self.reaches[end] = kept.get(self.wanted - 1).copied().unwrap_or(f64::INFINITY);
+                }
+            }
+        }
+    }
 }
 
 impl Dbscan {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
+use super::matrices::row_major;
 use super::tree::{self, CRITERION, Limits, MIN_SAMPLES_LEAF, Ranks, Sample, Tree};
 use super::{Fitted, Model, SEED, STEP, Target, Task, Training};
 use crate::base::stats::{argmax, ratio};
@@ -51,9 +52,7 @@ const FEW_TREES: Setting = N_ESTIMATORS.default("20");
 #[derive(Clone)]
 pub struct Forest {
     pub trees: Rc<Vec<Tree>>,
-    /// After each tree, the error on the rows that the trees so far had not drawn: the share that
-    /// is wrong, or the root of the mean square.
-    pub out_of_bag: Rc<Vec<f64>>,
+    seed: u64,
     voters: usize,
 }
 
@@ -69,59 +68,72 @@ pub async fn fit_bagging(training: &Training, settings: &Settings) -> Result<For
 }
 
 async fn grow(training: &Training, settings: &Settings, count: usize, per_split: usize) -> Forest {
-    let (ranks, limits, rows) = (
-        Ranks::new(training.x.view()).await,
-        Limits::new(settings, &MAX_DEPTH),
-        training.x.nrows(),
-    );
-    let mut votes = Array2::<f64>::zeros((rows, training.class_count().unwrap_or(1)));
-    let (mut voters, mut errors) = (vec![0.0; rows], vec![0.0; rows]);
-    let (mut trees, mut out_of_bag, mut pace) = (Vec::new(), Vec::new(), Pace::default());
+    let (ranks, limits) = (Ranks::new(training.x.view()).await, Limits::new(settings, &MAX_DEPTH));
+    let (seed, mut trees) = (settings.number(&SEED) as u64, Vec::new());
     for number in 0..count {
-        let mut random = Random::stream(settings.number(&SEED) as u64, number as u64);
-        let mut draws = vec![0u32; rows];
-        (0..rows).for_each(|_| draws[random.below(rows)] += 1);
-        let drawn = (0..rows).filter(|&row| draws[row] > 0);
-        let samples = drawn
-            .map(|row| {
-                Sample::new(row, &training.target, f64::from(draws[row]) * training.weight(row))
-            })
-            .collect();
-        let tree = tree::grow(
-            &ranks,
-            samples,
-            training.class_count(),
-            &limits,
-            Some((per_split, &mut random)),
-        )
-        .await;
-
-        for row in (0..rows).filter(|&row| draws[row] == 0) {
-            let mut own = votes.row_mut(row);
-            own += &ArrayView1::from(tree.value(tree.leaf(training.x.row(row))));
-            voters[row] += 1.0;
-            errors[row] = match &training.target {
-                Target::Classes(classes, _) => f64::from(u8::from(
-                    argmax(own.as_slice().unwrap_or_default()) != classes[row] as usize,
-                )),
-                Target::Numbers(numbers) => (own[0] / voters[row] - numbers[row]).powi(2),
-                Target::None => 0.0,
-            };
-            pace.spend(100).await;
-        }
-        let mean = ratio(
-            errors.iter().sum(),
-            voters.iter().filter(|&&voters| voters > 0.0).count() as f64,
-        );
-        out_of_bag.push(if training.class_count().is_some() { mean } else { mean.sqrt() });
-        trees.push(tree);
+        let (draws, mut random) = draw(training.x.nrows(), seed, number);
+        let (samples, draw) = (samples(training, &draws), Some((per_split, &mut random)));
+        trees.push(tree::grow(&ranks, samples, training.class_count(), &limits, draw).await);
     }
-    Forest { trees: Rc::new(trees), out_of_bag: Rc::new(out_of_bag), voters: count }
+    Forest { trees: Rc::new(trees), seed, voters: count }
+}
+
+/// How often one tree draws each row, and the generator that it goes on with.
+#[inline(never)]
+fn draw(rows: usize, seed: u64, tree: usize) -> (Vec<u32>, Random) {
+    let (mut draws, mut random) = (vec![0; rows], Random::stream(seed, tree as u64));
+    (0..rows).for_each(|_| draws[random.below(rows)] += 1);
+    (draws, random)
+}
+
+#[inline(never)]
+fn samples(training: &Training, draws: &[u32]) -> Vec<Sample> {
+    let (mut samples, mut drawn) = (vec![Sample::of_number(0, 0.0, 0.0); draws.len()], 0);
+    for (row, &draws) in draws.iter().enumerate() {
+        samples[drawn] =
+            Sample::new(row, &training.target, f64::from(draws) * training.weight(row));
+        drawn += usize::from(draws > 0);
+    }
+    samples.truncate(drawn);
+    samples
+}
+
+impl Forest {
+    /// After each tree, the error on the rows that the trees so far had not drawn: the share that
+    /// is wrong, or the root of the mean square.
+    pub async fn out_of_bag(&self, training: &Training) -> Vec<f64> {
+        let rows = training.x.nrows();
+        let mut votes = Array2::<f64>::zeros((rows, training.class_count().unwrap_or(1)));
+        let (mut voters, mut errors) = (vec![0.0; rows], vec![0.0; rows]);
+        let (mut means, mut pace) = (Vec::new(), Pace::default());
+        for (number, tree) in self.trees.iter().enumerate() {
+            let (draws, _) = draw(rows, self.seed, number);
+            for row in (0..rows).filter(|&row| draws[row] == 0) {
+                let mut own = votes.row_mut(row);
+                own += &ArrayView1::from(tree.value(tree.leaf(training.x.row(row))));
+                voters[row] += 1.0;
+                errors[row] = match &training.target {
+                    Target::Classes(classes, _) => f64::from(u8::from(
+                        argmax(own.as_slice().unwrap_or_default()) != classes[row] as usize,
+                    )),
+                    Target::Numbers(numbers) => (own[0] / voters[row] - numbers[row]).powi(2),
+                    Target::None => 0.0,
+                };
+                pace.spend(100).await;
+            }
+            let mean = ratio(
+                errors.iter().sum(),
+                voters.iter().filter(|&&voters| voters > 0.0).count() as f64,
+            );
+            means.push(if training.class_count().is_some() { mean } else { mean.sqrt() });
+        }
+        means
+    }
 }
 
 impl Fitted for Forest {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let x = x.as_standard_layout();
+        let x = row_major(x);
         let mut sums = Array2::zeros((x.nrows(), self.trees[0].value(0).len()));
         for tree in &self.trees[..self.voters] {
             for (row, mut sum) in x.outer_iter().zip(sums.outer_iter_mut()) {

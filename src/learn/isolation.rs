@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::forest::N_ESTIMATORS;
+use super::matrices::row_major;
 use super::{ANOMALY_PANELS, Fitted, Model, SEED, Task, Training};
 use crate::base::stats::{Moments, quantile};
 use crate::base::{Random, Result, pause};
@@ -131,7 +132,7 @@ impl Fitted for IsolationForest {
                     / self.usual_depth,
             )
         };
-        x.as_standard_layout().outer_iter().map(score).collect()
+        row_major(x).outer_iter().map(score).collect()
     }
 
     fn cost(&self) -> usize {

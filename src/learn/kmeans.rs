@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use ndarray::{Array2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};
 
 use super::distances::squared;
-use super::matrices::rows;
+use super::matrices::{column_means, row_major, rows};
 use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::base::stats::argmax;
 use crate::base::{Pace, Random, Result};
@@ -66,7 +66,7 @@ pub struct Step {
 }
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<KMeans> {
-    let x = training.x.as_standard_layout();
+    let x = row_major(training.x.view());
     let wanted = settings.whole(&N_CLUSTERS);
     let mut random = Random::new(settings.number(&SEED) as u64);
     let mut centres = start(&x, wanted, settings.choice(&INIT), &mut random).await;
@@ -94,76 +94,141 @@ async fn start(
     let chance = |distance: f64| {
         if start == Start::Spread { distance } else { f64::from(u8::from(distance > 0.0)) }
     };
-    let mut pace = Pace::default();
+    let (mut after, mut pace) = (Vec::new(), Pace::default());
     while chosen.len() < wanted && nearest.iter().any(|&distance| distance > 0.0) {
         let total: f64 = nearest.iter().map(|&distance| chance(distance)).sum();
-        let mut best: Option<(f64, usize, Vec<f64>)> = None;
-        for _ in 0..trials {
+        let draw = |_| {
             let mut left = random.fraction() * total;
             let drawn = nearest.iter().position(|&distance| {
                 left -= chance(distance);
                 left < 0.0
             });
-            let drawn = drawn.unwrap_or_else(|| argmax(&nearest));
-            let after: Vec<f64> = rows(x)
-                .zip(&nearest)
-                .map(|(other, &old)| squared(other, row(drawn)).min(old))
-                .collect();
-            let inertia: f64 = after.iter().sum();
-            if best.as_ref().is_none_or(|best| inertia < best.0) {
-                best = Some((inertia, drawn, after));
-            }
-            pace.spend(x.len()).await;
-        }
-        let Some((_, drawn, after)) = best else { break };
-        chosen.push(drawn);
-        nearest = after;
+            drawn.unwrap_or_else(|| argmax(&nearest))
+        };
+        let drawn = Vec::from_iter((0..trials).map(draw));
+        let gains = try_centres(
+            x,
+            &Vec::from_iter(drawn.iter().map(|&index| row(index))),
+            &nearest,
+            &mut after,
+        );
+        let best = argmax(&gains);
+        chosen.push(drawn[best]);
+        nearest
+            .iter_mut()
+            .zip(after.chunks_exact(trials))
+            .for_each(|(own, after)| *own = after[best]);
+        pace.spend(x.len().saturating_mul(trials)).await;
     }
     Array2::from_shape_fn((chosen.len(), x.ncols()), |(centre, feature)| {
         x[(chosen[centre], feature)]
     })
 }
 
-/// The nearest centre and its squared distance; of equals, the first.
+/// For each candidate, the negated inertia with it added. `after` gets each row's distances with each.
+#[inline(never)]
+fn try_centres(
+    x: &CowArray<f64, Ix2>,
+    candidates: &[&[f64]],
+    nearest: &[f64],
+    after: &mut Vec<f64>,
+) -> Vec<f64> {
+    let mut gains = vec![0.0; candidates.len()];
+    after.resize(nearest.len() * candidates.len(), 0.0);
+    for ((row, &old), after) in rows(x).zip(nearest).zip(after.chunks_exact_mut(candidates.len())) {
+        for ((candidate, after), gain) in candidates.iter().zip(after).zip(&mut gains) {
+            let new = squared(row, candidate);
+            *after = if new < old { new } else { old };
+            *gain -= *after;
+        }
+    }
+    gains
+}
+
+/// The nearest centre (of equals, the first), its squared distance, and that of the next.
 #[inline]
-fn nearest_centre(row: &[f64], centres: &CowArray<f64, Ix2>) -> (usize, f64) {
+fn nearest_centre(row: &[f64], centres: &CowArray<f64, Ix2>) -> (usize, f64, f64) {
     let distances = rows(centres).map(|centre| squared(row, centre)).enumerate();
-    distances.fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+    distances.fold(
+        (0, f64::INFINITY, f64::INFINITY),
+        |(best, least, next), (centre, own)| match own {
+            _ if own < least => (centre, own, least),
+            _ => (best, least, if own < next { own } else { next }),
+        },
+    )
+}
+
+/// One round of giving rows to centres.
+struct Round<'a> {
+    centres: CowArray<'a, f64, Ix2>,
+    /// The farthest that a centre has just moved.
+    drift: f64,
+    sums: Vec<f64>,
+    counts: Vec<f64>,
+    inertia: f64,
+}
+
+impl Round<'_> {
+    /// Each row's `clearance` is a distance that no other centre than its own is within. Most rows
+    /// therefore need no search (Hamerly, 2010).
+    #[inline(never)]
+    fn assign(&mut self, cells: &[f64], clusters: &mut [u8], clearances: &mut [f64]) {
+        let (width, centres) = (self.centres.ncols(), self.centres.as_slice().unwrap_or_default());
+        for ((row, cluster), clearance) in cells.chunks_exact(width).zip(clusters).zip(clearances) {
+            let (mut own, next);
+            (own, *clearance) = (usize::from(*cluster), *clearance - self.drift);
+            let mut distance = squared(row, &centres[own * width..][..width]);
+            if distance >= *clearance * clearance.abs() {
+                (own, distance, next) = nearest_centre(row, &self.centres);
+                (*cluster, *clearance) = (own as u8, next.sqrt() * (1.0 - 1e-9));
+            }
+            self.sums[own * width..].iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            self.counts[own] += 1.0;
+            self.inertia += distance;
+        }
+    }
+}
+
+#[inline(never)]
+fn mean_variance(x: &CowArray<f64, Ix2>) -> f64 {
+    let means = column_means(x.view());
+    rows(x).map(|row| squared(row, means.as_slice().unwrap_or_default())).sum::<f64>()
+        / x.len() as f64
 }
 
 /// Lloyd's algorithm from the given centres. One that loses all its rows stays where it is.
 pub async fn descend(x: ArrayView2<'_, f64>, mut centres: Array2<f64>) -> KMeans {
-    let x = x.as_standard_layout();
-    let variances = x.columns().into_iter().map(|column| {
-        column.iter().copied().collect::<crate::base::stats::Moments>().std().powi(2)
-    });
-    let tolerance = TOLERANCE * variances.sum::<f64>() / x.ncols() as f64;
+    const ROWS_AT_ONCE: usize = 4096;
+    let x = row_major(x);
+    let (tolerance, cells) = (TOLERANCE * mean_variance(&x), x.as_slice().unwrap_or_default());
+    let (mut clusters, mut clearances, mut drift) = (vec![0; x.nrows()], vec![0.0; x.nrows()], 0.0);
     let (mut steps, mut pace, mut is_last) = (Vec::new(), Pace::default(), false);
     loop {
-        let mut sums = vec![0.0; centres.len()];
-        let mut counts = vec![0.0; centres.nrows()];
-        let (mut clusters, mut inertia) = (Vec::with_capacity(x.nrows()), 0.0);
-        let current = centres.as_standard_layout();
-        for row in rows(&x) {
-            let (cluster, distance) = nearest_centre(row, &current);
-            sums[cluster * row.len()..].iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
-            counts[cluster] += 1.0;
-            inertia += distance;
-            clusters.push(cluster as u8);
-            pace.spend(current.len() / 2).await;
+        let (sums, counts) = (vec![0.0; centres.len()], vec![0.0; centres.nrows()]);
+        let mut round =
+            Round { centres: row_major(centres.view()), drift, sums, counts, inertia: 0.0 };
+        let known = clusters.chunks_mut(ROWS_AT_ONCE).zip(clearances.chunks_mut(ROWS_AT_ONCE));
+        for (cells, (clusters, clearances)) in cells.chunks(ROWS_AT_ONCE * x.ncols()).zip(known) {
+            round.assign(cells, clusters, clearances);
+            pace.spend(cells.len() * 2).await;
         }
+        let Round { sums, counts, inertia, .. } = round;
         let moved =
             Array2::from_shape_fn(centres.dim(), |(centre, feature)| match counts[centre] {
                 0.0 => centres[(centre, feature)],
                 count => sums[centre * x.ncols() + feature] / count,
             });
-        let shift: f64 =
-            moved.iter().zip(&centres).map(|(new, old)| (new - old) * (new - old)).sum();
-        steps.push(Step { centres: std::mem::replace(&mut centres, moved), inertia, clusters });
-        if is_last || shift == 0.0 {
+        let shifts = (&moved - &centres).mapv(|shift| shift * shift).sum_axis(Axis(1));
+        drift = shifts.fold(0.0f64, |most, &own| most.max(own)).sqrt();
+        steps.push(Step {
+            centres: std::mem::replace(&mut centres, moved),
+            inertia,
+            clusters: clusters.clone(),
+        });
+        if is_last || drift == 0.0 {
             break;
         }
-        is_last = shift <= tolerance || steps.len() == MAX_STEPS;
+        is_last = shifts.sum() <= tolerance || steps.len() == MAX_STEPS;
     }
     KMeans { shown: steps.len() - 1, wanted: centres.nrows(), steps: Rc::new(steps) }
 }
@@ -178,7 +243,7 @@ impl Fitted for KMeans {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let centres = self.step().centres.as_standard_layout();
         let mut outputs = Array2::zeros((x.nrows(), centres.nrows()));
-        for (index, row) in rows(&x.as_standard_layout()).enumerate() {
+        for (index, row) in rows(&row_major(x)).enumerate() {
             outputs[(index, nearest_centre(row, &centres).0)] = 1.0;
         }
         outputs

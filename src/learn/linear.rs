@@ -55,7 +55,8 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Linear> {
     let (means, target_mean) = (column_means(x.view()), targets.sum() / targets.len() as f64);
     let mut gram = scatter(x.view(), &means).await?;
     let centred = &targets - target_mean;
-    let moments = x.t().dot(&centred) - &means * centred.sum();
+    let moments = Array1::from_iter(x.columns().into_iter().map(|column| column.dot(&centred)))
+        - &means * centred.sum();
     let weights = match (settings.optional_number(&ALPHA), settings.choice(&PENALTY)) {
         // scikit-learn's lasso weighs its penalty against the mean error, and its ridge against the sum.
         (Some(alpha), Penalty::Sizes) => lasso(&gram, &moments, alpha * targets.len() as f64).await,

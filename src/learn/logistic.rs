@@ -3,13 +3,14 @@
 
 use std::rc::Rc;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, s};
 
 use super::basis::{BUMPS, Basis, DEGREE};
 use super::linear::{PENALTY, Penalty};
-use super::matrices::{ClassOutputs, column_means, to_probabilities};
+use super::matrices::{ClassOutputs, column_means};
+use super::points::{Lanes, Points, to_probabilities, weighted_sums};
 use super::{Fitted, Model, STEP, Task, Training, lbfgs};
-use crate::base::{Result, pause};
+use crate::base::{Pace, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
 
 pub const C: Setting = Setting::number("C", "Freedom (C)", Range::real(1e-6, 1e9).log_slider(0.001, 1000.0))
@@ -39,7 +40,7 @@ pub const MODEL: Model = Model {
     ..Model::USUAL
 };
 
-const ROWS_PER_STEP: usize = 2048;
+const BLOCKS_PER_STEP: usize = 128;
 
 #[derive(Clone)]
 pub struct Logistic {
@@ -55,12 +56,18 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Logistic> {
     let (labels, class_count) = training.classes()?;
     let (outputs, basis) =
         (ClassOutputs::new(labels, class_count), Basis::fit(training, settings).await?);
-    let mut x = basis.expand(training.x.view()).as_standard_layout().into_owned();
+    let x = basis.expand(training.x.view());
     // The intercept absorbs the means exactly, and descent on centred features is far quicker.
-    let means = column_means(x.view());
-    x -= &means;
-    let (terms, width) = (x.ncols(), outputs.width());
+    let (means, terms, width) = (column_means(x.view()), x.ncols(), outputs.width());
     let total_weight: f64 = (0..labels.len()).map(|row| training.weight(row)).sum();
+    let inputs = Points::from_fn((x.nrows(), terms + 1), |row, term| {
+        means.get(term).map_or(1.0, |mean| x[(row, term)] - mean)
+    });
+    let targets = Points::from_fn((x.nrows(), width + 1), |row, output| match output {
+        _ if output == width => training.weight(row) / total_weight,
+        _ => f64::from(u8::from(outputs.output_of(labels[row]) == Some(output))),
+    });
+    drop(x);
     let strength = 1.0 / settings.number(&C) / total_weight;
     let (ridge, lasso) = if settings.choice::<Penalty>(&PENALTY) == Penalty::Sizes {
         (0.0, strength)
@@ -72,28 +79,26 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Logistic> {
         Array2::from_shape_fn((terms + 1, width), |(term, output)| flat[term * width + output])
     };
     let objective = async |flat: &Array1<f64>| {
-        let parameters = as_matrix(flat);
-        let (weights, intercepts) = (parameters.slice(s![..terms, ..]), parameters.row(terms));
-        let mut gradient = &parameters * ridge;
-        gradient.row_mut(terms).fill(0.0);
-        let mut loss = ridge / 2.0 * weights.iter().map(|weight| weight * weight).sum::<f64>();
-        for (x, first) in
-            x.axis_chunks_iter(Axis(0), ROWS_PER_STEP).zip((0..).step_by(ROWS_PER_STEP))
-        {
-            let mut errors = product(x, weights) + intercepts;
-            for (mut error, row) in errors.outer_iter_mut().zip(first..) {
-                let (own, share) =
-                    (outputs.output_of(labels[row]), training.weight(row) / total_weight);
-                let own_score = own.map_or(0.0, |own| error[own]);
-                loss += share * (to_probabilities(error.view_mut()) - own_score);
-                own.inspect(|&own| error[own] -= 1.0);
-                error *= share;
-            }
-            gradient.slice_mut(s![..terms, ..]).scaled_add(1.0, &product(x.t(), errors.view()));
-            gradient.row_mut(terms).scaled_add(1.0, &errors.sum_axis(Axis(0)));
-            pause().await;
+        let mut pass = Pass {
+            weights: Vec::from_iter(as_matrix(flat).t().iter().copied()),
+            slopes: vec![Lanes::ZERO; flat.len()],
+            scores: vec![Lanes::ZERO; width],
+            loss: Lanes::ZERO,
+        };
+        let (mut blocks, mut pace) = (inputs.blocks().zip(targets.blocks()), Pace::default());
+        while blocks.len() > 0 {
+            pass.add(blocks.by_ref().take(BLOCKS_PER_STEP));
+            pace.spend(BLOCKS_PER_STEP * (flat.len() * 8 + 300 * width)).await;
         }
-        (loss, gradient.iter().copied().collect())
+        let weights = flat.slice(s![..terms * width]);
+        let slope = |place: usize| {
+            pass.slopes[place % width * (terms + 1) + place / width].reduce_add()
+                + ridge * weights.get(place).unwrap_or(&0.0)
+        };
+        (
+            pass.loss.reduce_add() + ridge / 2.0 * weights.dot(&weights),
+            (0..flat.len()).map(slope).collect(),
+        )
     };
     let prices =
         Array1::from_shape_fn(
@@ -120,18 +125,35 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Logistic> {
     })
 }
 
-/// `a · b`. The general product repacks `a`, which costs more than all else when `b` is one column.
-fn product(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
-    if b.ncols() > 1 {
-        return a.dot(&b);
+/// The loss and its slopes, summed over blocks of rows. Each output's weights stand together.
+struct Pass {
+    weights: Vec<f64>,
+    slopes: Vec<Lanes>,
+    scores: Vec<Lanes>,
+    loss: Lanes,
+}
+
+impl Pass {
+    /// A block's targets are what each output should be, and then each row's share of the loss.
+    #[inline(never)]
+    fn add<'a>(&mut self, blocks: impl Iterator<Item = (&'a [Lanes], &'a [Lanes])>) {
+        for (inputs, targets) in blocks {
+            let share = targets[self.scores.len()];
+            for ((score, weights), &target) in
+                self.scores.iter_mut().zip(self.weights.chunks_exact(inputs.len())).zip(targets)
+            {
+                *score = weighted_sums(inputs, weights);
+                self.loss -= share * target * *score;
+            }
+            self.loss += share * to_probabilities(&mut self.scores);
+            for ((&chance, slopes), &target) in
+                self.scores.iter().zip(self.slopes.chunks_exact_mut(inputs.len())).zip(targets)
+            {
+                let error = share * (chance - target);
+                slopes.iter_mut().zip(inputs).for_each(|(slope, &input)| *slope += error * input);
+            }
+        }
     }
-    let column = b.column(0).to_owned();
-    if a.is_standard_layout() {
-        return a.dot(&column).insert_axis(Axis(1));
-    }
-    let mut sum = Array1::zeros(a.nrows());
-    a.columns().into_iter().zip(&column).for_each(|(part, &weight)| sum.scaled_add(weight, &part));
-    sum.insert_axis(Axis(1))
 }
 
 impl Logistic {
@@ -147,8 +169,7 @@ impl Logistic {
 
 impl Fitted for Logistic {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        self.outputs
-            .probabilities(product(self.basis.expand(x).view(), self.weights()) + self.intercepts())
+        self.outputs.probabilities(self.basis.expand(x).dot(&self.weights()) + self.intercepts())
     }
 
     fn cost(&self) -> usize {

@@ -5,7 +5,8 @@ use smartcore::linalg::basic::arrays::{Array, Array2 as _};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 use smartcore::linalg::traits::evd::EVDDecomposable;
 
-use crate::base::{Problem, Result, pause};
+use super::points::Points;
+use crate::base::{Pace, Problem, Result};
 use crate::refuse;
 
 /// A decomposition cannot pause, and its time grows with the cube of this.
@@ -14,9 +15,23 @@ pub const MAX_DECOMPOSED: usize = 600;
 /// Matrices of one width, one under another.
 pub fn stack(parts: &[Array2<f64>]) -> Array2<f64> {
     let width = parts.first().map_or(0, |part| part.ncols());
-    let cells: Vec<f64> = parts.iter().flatten().copied().collect();
+    let mut cells = Vec::with_capacity(parts.iter().map(Array2::len).sum());
+    parts.iter().for_each(|part| {
+        cells.extend_from_slice(row_major(part.view()).as_slice().unwrap_or_default())
+    });
     Array2::from_shape_vec((parts.iter().map(|part| part.nrows()).sum(), width), cells)
         .unwrap_or_default()
+}
+
+/// In standard layout. ndarray's own copy is several times slower.
+#[inline(never)]
+pub fn row_major(x: ArrayView2<f64>) -> CowArray<f64, Ix2> {
+    if x.is_standard_layout() {
+        return x.into();
+    }
+    let mut cells = Vec::with_capacity(x.len());
+    (0..x.nrows()).for_each(|row| cells.extend((0..x.ncols()).map(|column| x[(row, column)])));
+    Array2::from_shape_vec(x.dim(), cells).unwrap_or_default().into()
 }
 
 /// The rows of a matrix in standard layout, as slices.
@@ -36,16 +51,29 @@ pub async fn scatter(x: ArrayView2<'_, f64>, means: &Array1<f64>) -> Result<Arra
             x.ncols()
         );
     }
-    let mut sum = Array2::<f64>::zeros((x.ncols(), x.ncols()));
-    for part in x.axis_chunks_iter(Axis(0), 1024) {
-        let centred = &part - means;
-        sum += &centred.t().dot(&centred);
-        pause().await;
-    }
+    let sum = products(x.dim(), |row, feature| x[(row, feature)] - means[feature]).await;
     if sum.iter().any(|value| !value.is_finite()) {
         refuse!("The features are too large to square. Switch scaling on.");
     }
     Ok(sum)
+}
+
+/// `xᵀ x`, for the matrix that `value` describes.
+pub async fn products(
+    (rows, width): (usize, usize),
+    value: impl Fn(usize, usize) -> f64,
+) -> Array2<f64> {
+    // A tile of this many rows stays in the processor's cache.
+    const TILE: usize = 256;
+    let (mut sums, mut pace) = (Array2::zeros((width, width)), Pace::default());
+    for first in (0..rows).step_by(TILE) {
+        Points::from_fn((TILE.min(rows - first), width), |row, feature| {
+            value(first + row, feature)
+        })
+        .add_products(&mut sums);
+        pace.spend(TILE * width * (width / 8 + 2)).await;
+    }
+    Array2::from_shape_fn((width, width), |(a, b)| sums[(a.min(b), a.max(b))])
 }
 
 /// Eigenvalues from the largest down, and their vectors as columns.

@@ -3,10 +3,11 @@
 use std::f64::consts::TAU;
 use std::rc::Rc;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2};
 
 use super::kmeans::{self, INIT, N_CLUSTERS};
-use super::matrices::to_probabilities;
+use super::matrices::{products, row_major, rows, to_probabilities};
+use super::points::{Lanes, Points, weighted_sums};
 use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::base::stats::argmax;
 use crate::base::{Result, pause};
@@ -40,6 +41,8 @@ pub const MODEL: Model = Model {
 
 const MAX_STEPS: usize = 100;
 const TOLERANCE: f64 = 1e-3;
+/// A row with a smaller part in a bell changes none of its digits.
+const NEGLIGIBLE: f64 = 1e-25;
 const MAX_FEATURES: usize = 200;
 
 #[derive(Clone)]
@@ -80,17 +83,22 @@ pub async fn refine(
     mut memberships: Array2<f64>,
     least_variance: f64,
 ) -> Result<Mixture> {
-    let mut steps: Vec<Step> = Vec::new();
+    let (mut steps, points, x) = (Vec::<Step>::new(), Points::new(x), row_major(x));
     // scikit-learn tests for a change one step behind, and so does this.
     let has_settled = |steps: &[Step]| matches!(steps, [.., a, b, _] if (a.log_likelihood - b.log_likelihood).abs() < TOLERANCE);
     while !has_settled(&steps) && steps.len() <= MAX_STEPS {
         let mut bells = Vec::new();
         for shares in memberships.columns() {
             let weight = shares.sum() + 10.0 * f64::EPSILON;
-            let mean = shares.dot(&x) / weight;
-            let centred = &x - &mean;
-            let mut covariance =
-                (&centred * &shares.insert_axis(Axis(1))).t().dot(&centred) / weight;
+            let members =
+                shares.iter().enumerate().filter(|(_, share)| **share > NEGLIGIBLE * weight);
+            let members = Vec::from_iter(members.map(|(row, share)| (row, share.sqrt())));
+            let mut mean = Array1::zeros(x.ncols());
+            members.iter().for_each(|&(row, _)| mean.scaled_add(shares[row] / weight, &x.row(row)));
+            let weighted = |member: usize, feature| {
+                (x[(members[member].0, feature)] - mean[feature]) * members[member].1
+            };
+            let mut covariance = products((members.len(), x.ncols()), weighted).await / weight;
             covariance.diag_mut().mapv_inplace(|variance| variance + least_variance);
             let Some(whitening) = whitening(&covariance) else {
                 refuse!(
@@ -100,8 +108,11 @@ pub async fn refine(
             bells.push(Bell { share: weight / x.nrows() as f64, mean, covariance, whitening });
             pause().await;
         }
-        let (next, log_likelihoods) = weigh(&bells, x);
-        let clusters = next.outer_iter().map(|shares| argmax(&shares.to_vec()) as u8).collect();
+        let (next, log_likelihoods) = weigh(&bells, &points);
+        let clusters = next
+            .outer_iter()
+            .map(|shares| argmax(shares.as_slice().unwrap_or_default()) as u8)
+            .collect();
         steps.push(Step {
             bells,
             log_likelihood: log_likelihoods.sum() / x.nrows() as f64,
@@ -113,7 +124,7 @@ pub async fn refine(
     Ok(Mixture { shown: steps.len() - 1, steps: Rc::new(steps) })
 }
 
-/// The transposed inverse of the Cholesky factor, unless the matrix is not positive definite.
+/// The inverse of the Cholesky factor, unless the matrix is not positive definite.
 fn whitening(covariance: &Array2<f64>) -> Option<Array2<f64>> {
     let size = covariance.nrows();
     let (mut factor, mut inverse) =
@@ -133,25 +144,44 @@ fn whitening(covariance: &Array2<f64>) -> Option<Array2<f64>> {
             inverse[(column, row)] = rest / factor[(row, row)];
         }
     }
-    Some(inverse)
+    Some(row_major(inverse.t()).into_owned())
 }
 
 /// Each row's share in each bell, and its log-likelihood.
-fn weigh(bells: &[Bell], x: ArrayView2<f64>) -> (Array2<f64>, Array1<f64>) {
+fn weigh(bells: &[Bell], points: &Points) -> (Array2<f64>, Array1<f64>) {
     // One more column, of nothing, keeps a lone bell from being taken for one of two classes.
-    let mut scores = Array2::from_elem((x.nrows(), bells.len() + 1), f64::NEG_INFINITY);
+    let mut scores = Array2::from_elem((points.len(), bells.len() + 1), f64::NEG_INFINITY);
     for (bell, mut scores) in bells.iter().zip(scores.columns_mut()) {
         let height = libm::log(bell.share)
             + bell.whitening.diag().iter().map(|&d| libm::log(d)).sum::<f64>()
-            - x.ncols() as f64 / 2.0 * libm::log(TAU);
-        let standard = (&x - &bell.mean).dot(&bell.whitening);
+            - bell.mean.len() as f64 / 2.0 * libm::log(TAU);
         scores
             .iter_mut()
-            .zip(standard.outer_iter())
-            .for_each(|(score, row)| *score = height - row.dot(&row).min(1e300) / 2.0);
+            .zip(bell.squared_distances(points))
+            .for_each(|(score, distance)| *score = height - distance.min(1e300) / 2.0);
     }
     let log_likelihoods = scores.outer_iter_mut().map(to_probabilities).collect();
-    (scores.slice(ndarray::s![.., ..-1]).as_standard_layout().into_owned(), log_likelihoods)
+    (row_major(scores.slice(ndarray::s![.., ..-1])).into_owned(), log_likelihoods)
+}
+
+impl Bell {
+    /// From its mean, in its own deviations.
+    fn squared_distances(&self, points: &Points) -> Vec<f64> {
+        let (whitening, mut distances) = (self.whitening.view().into(), Vec::new());
+        let mut centred = vec![Lanes::ZERO; self.mean.len()];
+        points.measure(0, &mut distances, |block| {
+            centred
+                .iter_mut()
+                .zip(block)
+                .zip(self.mean.as_slice().unwrap_or_default())
+                .for_each(|((own, &value), &mean)| *own = value - mean);
+            let standard = rows(&whitening)
+                .enumerate()
+                .map(|(last, weights)| weighted_sums(&centred[..=last], weights));
+            standard.fold(Lanes::ZERO, |sum, own| sum + own * own)
+        });
+        distances
+    }
 }
 
 impl Mixture {
@@ -170,7 +200,7 @@ impl Mixture {
 
 impl Fitted for Mixture {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        weigh(&self.step().bells, x).0
+        weigh(&self.step().bells, &Points::new(x)).0
     }
 
     fn expected(&self, x: ArrayView2<f64>) -> Array2<f64> {
@@ -182,7 +212,7 @@ impl Fitted for Mixture {
 
     /// The negative log-likelihood.
     fn strangeness(&self, x: ArrayView2<f64>) -> Array1<f64> {
-        -weigh(&self.step().bells, x).1
+        -weigh(&self.step().bells, &Points::new(x)).1
     }
 
     fn cost(&self) -> usize {

@@ -17,6 +17,7 @@ pub mod mixture;
 pub mod neighbours;
 pub mod network;
 pub mod pca;
+mod points;
 pub mod rule;
 pub mod selection;
 pub mod series;

@@ -1,9 +1,9 @@
 //! Nearest neighbours, by brute force.
 
-use ndarray::{Array1, Array2, ArrayView2, CowArray};
+use ndarray::{Array1, Array2, ArrayView2};
 
-use super::distances::squared;
-use super::matrices::rows;
+use super::matrices::{row_major, rows};
+use super::points::{LANES, Lanes, Points, squared_distances};
 use super::{ANOMALY_PANELS, Fitted, Model, Target, Task, Training};
 use crate::base::Result;
 use crate::base::words::count;
@@ -39,6 +39,7 @@ pub const MODEL: Model = Model {
 
 pub struct Neighbours {
     training: Training,
+    points: Points,
     wanted: usize,
     weights: Weights,
 }
@@ -52,31 +53,45 @@ pub struct Voter {
 }
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Neighbours> {
-    let training = Training {
-        x: training.x.as_standard_layout().into_owned().into_shared(),
-        ..training.clone()
-    };
     Ok(Neighbours {
-        training,
+        training: training.clone(),
+        points: Points::new(training.x.view()),
         wanted: settings.whole(&N_NEIGHBORS),
         weights: settings.choice(&WEIGHTS),
     })
 }
 
 impl Neighbours {
-    /// From the nearest on; of equals, the earlier row.
-    pub fn voters(&self, row: &[f64]) -> Vec<Voter> {
-        let mut nearest: Vec<(f64, usize)> = Vec::with_capacity(self.wanted + 1);
-        for (other, values) in rows(&CowArray::from(self.training.x.view())).enumerate() {
-            let distance = squared(row, values);
-            if nearest.len() < self.wanted || distance < nearest[self.wanted - 1].0 {
-                nearest.insert(
-                    nearest.partition_point(|known| known.0 <= distance),
-                    (distance, other),
-                );
-                nearest.truncate(self.wanted);
+    /// Squared distances and rows, from the nearest on; of equals, the earlier row.
+    #[inline(never)]
+    fn nearest(&self, row: &[f64]) -> Vec<(f64, usize)> {
+        const FEATURES_AT_ONCE: usize = 6;
+        let (mut nearest, mut reach) =
+            (Vec::<(f64, usize)>::with_capacity(self.wanted + 1), f64::INFINITY);
+        'blocks: for (block, first) in self.points.blocks().zip((0..).step_by(LANES)) {
+            let mut sums = Lanes::ZERO;
+            for (block, row) in block.chunks(FEATURES_AT_ONCE).zip(row.chunks(FEATURES_AT_ONCE)) {
+                sums += squared_distances(block, row);
+                if sums.simd_gt(Lanes::splat(reach)).all() {
+                    continue 'blocks;
+                }
+            }
+            for (distance, other) in sums.to_array().into_iter().zip(first..self.points.len()) {
+                if nearest.len() < self.wanted || distance < reach {
+                    nearest.insert(
+                        nearest.partition_point(|known| known.0 <= distance),
+                        (distance, other),
+                    );
+                    nearest.truncate(self.wanted);
+                    reach = nearest.get(self.wanted - 1).map_or(reach, |last| last.0);
+                }
             }
         }
+        nearest
+    }
+
+    pub fn voters(&self, row: &[f64]) -> Vec<Voter> {
+        let nearest = self.nearest(row);
         let say = |&(distance, other): &(f64, usize)| {
             self.training.weight(other)
                 * match self.weights {
@@ -105,7 +120,7 @@ impl Neighbours {
         add: impl Fn(&Voter, ndarray::ArrayViewMut1<f64>),
     ) -> Array2<f64> {
         let mut outputs = Array2::zeros((x.nrows(), width));
-        for (row, mut output) in rows(&x.as_standard_layout()).zip(outputs.outer_iter_mut()) {
+        for (row, mut output) in rows(&row_major(x)).zip(outputs.outer_iter_mut()) {
             self.voters(row).iter().for_each(|voter| add(voter, output.view_mut()));
         }
         outputs

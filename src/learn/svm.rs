@@ -1,10 +1,10 @@
 //! Support vector machines, by sequential minimal optimisation. Several classes vote in pairs.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2};
 
-use super::distances::squared;
 use super::logistic::C;
-use super::matrices::{ClassOutputs, rows};
+use super::matrices::{ClassOutputs, row_major, rows};
+use super::points::{LANES, Lanes, Points, squared_distances, weighted_sums};
 use super::{Fitted, Model, Task, Training};
 use crate::base::stats::Moments;
 use crate::base::{Pace, Result};
@@ -43,19 +43,27 @@ const MAX_STEPS: usize = 100_000;
 struct Kernel(Option<f64>);
 
 impl Kernel {
-    #[inline]
-    fn of(self, a: &[f64], b: &[f64]) -> f64 {
-        self.0.map_or_else(
-            || a.iter().zip(b).map(|(a, b)| a * b).sum(),
-            |gamma| libm::exp(-gamma * squared(a, b)),
-        )
+    fn of_itself(self, row: &[f64]) -> f64 {
+        self.0.map_or_else(|| row.iter().map(|own| own * own).sum(), |_| 1.0)
+    }
+
+    /// Between `row` and each of `points`.
+    fn of(self, row: &[f64], points: &Points) -> Vec<f64> {
+        let mut likeness = Vec::with_capacity(points.len() + LANES);
+        points.measure(0, &mut likeness, |block| match self.0 {
+            Some(gamma) => {
+                (squared_distances(block, row) * -gamma).fast_max(Lanes::splat(-80.0)).exp()
+            }
+            None => weighted_sums(block, row),
+        });
+        likeness
     }
 }
 
 pub struct Svm {
     /// The places of the support vectors among the training rows, ascending.
     pub support: Vec<usize>,
-    vectors: Array2<f64>,
+    vectors: Points,
     machines: Vec<Machine>,
     kernel: Kernel,
     outputs: ClassOutputs,
@@ -73,14 +81,17 @@ struct Machine {
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Svm> {
     let (labels, count) = training.classes()?;
-    let (x, outputs) = (training.x.as_standard_layout(), ClassOutputs::new(labels, count));
+    let (x, outputs) = (row_major(training.x.view()), ClassOutputs::new(labels, count));
     let usual_gamma =
         1.0 / (x.ncols() as f64 * x.iter().copied().collect::<Moments>().std().powi(2)).max(1e-300);
     let kernel = Kernel(
         (settings.choice::<KernelKind>(&KERNEL) == KernelKind::Radial)
             .then(|| settings.optional_number(&GAMMA).unwrap_or(usual_gamma)),
     );
-    let (all_rows, classes): (Vec<&[f64]>, _) = (rows(&x).collect(), &outputs.classes);
+    let (classes, freedom) = (&outputs.classes, settings.number(&C));
+    let pick = |rows: &[usize]| {
+        Points::from_fn((rows.len(), x.ncols()), |row, feature| x[(rows[row], feature)])
+    };
     let (mut machines, mut has_converged) = (Vec::new(), true);
     for pair in (0..classes.len()).flat_map(|second| (0..second).map(move |first| [first, second]))
     {
@@ -88,12 +99,12 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Svm> {
             .filter(|&row| pair.iter().any(|&side| classes[side] == labels[row]))
             .collect();
         // A weight of the first class lies between -C and 0, and one of the second between 0 and C.
-        let bounds = members.iter().map(|&row| match settings.number(&C) * training.weight(row) {
+        let bounds = members.iter().map(|&row| match freedom * training.weight(row) {
             limit if labels[row] == classes[pair[1]] => (0.0, limit),
             limit => (-limit, 0.0),
         });
-        let own_rows: Vec<&[f64]> = members.iter().map(|&row| all_rows[row]).collect();
-        let solution = optimise(&own_rows, &bounds.collect::<Vec<_>>(), kernel).await;
+
+        let solution = optimise(&pick(&members), &bounds.collect::<Vec<_>>(), kernel).await;
         let weights = members
             .into_iter()
             .zip(solution.weights)
@@ -113,14 +124,7 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Svm> {
         .iter_mut()
         .flat_map(|machine| &mut machine.weights)
         .for_each(|(row, _)| *row = support.partition_point(|own| own < row));
-    Ok(Svm {
-        vectors: x.select(Axis(0), &support),
-        support,
-        machines,
-        kernel,
-        outputs,
-        has_converged,
-    })
+    Ok(Svm { vectors: pick(&support), support, machines, kernel, outputs, has_converged })
 }
 
 struct Solution {
@@ -130,33 +134,26 @@ struct Solution {
 }
 
 /// Moves weight between two rows at a time, picked by Fan, Chen and Lin's second-order rule.
-async fn optimise(rows: &[&[f64]], bounds: &[(f64, f64)], kernel: Kernel) -> Solution {
+async fn optimise(rows: &Points, bounds: &[(f64, f64)], kernel: Kernel) -> Solution {
     let mut weights = vec![0.0; rows.len()];
     let mut slopes: Vec<f64> =
         bounds.iter().map(|&(_, high)| if high > 0.0 { 1.0 } else { -1.0 }).collect();
-    let own: Vec<f64> = rows.iter().map(|row| kernel.of(row, row)).collect();
+    let own: Vec<f64> = (0..rows.len()).map(|row| kernel.of_itself(&rows.row(row))).collect();
     let (mut known, mut pace): (Vec<Vec<f32>>, _) = (vec![Vec::new(); rows.len()], Pace::default());
     let know = |known: &mut [Vec<f32>], row: usize| {
         if known[row].is_empty() {
-            known[row] = rows.iter().map(|other| kernel.of(rows[row], other) as f32).collect();
+            known[row] = kernel.of(&rows.row(row), rows).iter().map(|&own| own as f32).collect();
         }
     };
     let (mut highest, mut lowest) = (0.0, 0.0);
     for _ in 0..MAX_STEPS {
-        let can_rise = (0..rows.len()).filter(|&row| weights[row] < bounds[row].1);
-        let Some(up) = can_rise.max_by(|&a, &b| slopes[a].total_cmp(&slopes[b])) else { break };
+        let Some(up) = steepest(&weights, bounds, &slopes) else { break };
         know(&mut known, up);
         let curvature =
             |row: usize| (own[up] + own[row] - 2.0 * f64::from(known[up][row])).max(1e-12);
-        (highest, lowest) = (slopes[up], f64::INFINITY);
-        let (mut down, mut best_gain) = (up, 0.0);
-        for row in (0..rows.len()).filter(|&row| weights[row] > bounds[row].0) {
-            let gap = (highest - slopes[row]).max(0.0);
-            lowest = lowest.min(slopes[row]);
-            if gap * gap > best_gain * curvature(row) {
-                (down, best_gain) = (row, gap * gap / curvature(row));
-            }
-        }
+        let down;
+        (highest, (down, lowest)) =
+            (slopes[up], best_partner(up, &weights, bounds, &slopes, curvature));
         if highest - lowest < TOLERANCE || down == up {
             break;
         }
@@ -178,15 +175,48 @@ async fn optimise(rows: &[&[f64]], bounds: &[(f64, f64)], kernel: Kernel) -> Sol
     Solution { weights, intercept, has_converged: highest - lowest < TOLERANCE }
 }
 
+/// Of the rows whose weight can rise, the last with the highest slope.
+#[inline(never)]
+fn steepest(weights: &[f64], bounds: &[(f64, f64)], slopes: &[f64]) -> Option<usize> {
+    let (mut best, mut highest) = (None, f64::NEG_INFINITY);
+    for (row, ((&weight, bound), &slope)) in weights.iter().zip(bounds).zip(slopes).enumerate() {
+        if (slope >= highest) & (weight < bound.1) {
+            (best, highest) = (Some(row), slope);
+        }
+    }
+    best
+}
+
+/// Of the rows whose weight can fall, the one that gains most with `up`; and their lowest slope.
+#[inline(never)]
+fn best_partner(
+    up: usize,
+    weights: &[f64],
+    bounds: &[(f64, f64)],
+    slopes: &[f64],
+    curvature: impl Fn(usize) -> f64,
+) -> (usize, f64) {
+    let (mut down, mut best_gain, mut lowest) = (up, 0.0, f64::INFINITY);
+    for (row, ((&weight, bound), &slope)) in weights.iter().zip(bounds).zip(slopes).enumerate() {
+        let gap = slopes[up] - slope;
+        if (weight > bound.0) & ((gap > 0.0) | (slope < lowest)) {
+            lowest = lowest.min(slope);
+            if gap > 0.0 && gap * gap > best_gain * curvature(row) {
+                (down, best_gain) = (row, gap * gap / curvature(row));
+            }
+        }
+    }
+    (down, lowest)
+}
+
 impl Svm {
     /// For two classes the signed distance from the boundary, where the margin is at 1 and -1. For
     /// more, each class's votes, with ties broken by those distances.
     pub fn decisions(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let (vectors, width) = (self.vectors.as_standard_layout(), self.outputs.width());
+        let width = self.outputs.width();
         let mut scores = Array2::zeros((x.nrows(), width));
-        for (row, mut score) in rows(&x.as_standard_layout()).zip(scores.outer_iter_mut()) {
-            let likeness: Vec<f64> =
-                rows(&vectors).map(|vector| self.kernel.of(row, vector)).collect();
+        for (row, mut score) in rows(&row_major(x)).zip(scores.outer_iter_mut()) {
+            let likeness = self.kernel.of(row, &self.vectors);
             let mut confidence = vec![0.0; width + 1];
             for Machine { pair, weights, intercept } in &self.machines {
                 let decision = intercept
@@ -218,7 +248,7 @@ impl Fitted for Svm {
     }
 
     fn cost(&self) -> usize {
-        self.vectors.len() / 2 + self.vectors.nrows() * (12 + self.outputs.width())
+        self.vectors.cells() / 2 + self.vectors.len() * (12 + self.outputs.width())
     }
 
     fn warning(&self) -> Option<String> {
@@ -228,6 +258,6 @@ impl Fitted for Svm {
     }
 
     fn memory(&self) -> usize {
-        self.vectors.len() * 8
+        self.vectors.cells() * 8
     }
 }

@@ -5,9 +5,10 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use ndarray::{Array2, ArrayView2};
+use wide::f32x8;
 
 use super::distances::squared;
-use super::matrices::{MAX_DECOMPOSED, rows};
+use super::matrices::{MAX_DECOMPOSED, row_major, rows};
 use super::{Fitted, Model, SEED, STEP, Task, Training, pca};
 use crate::base::stats::Moments;
 use crate::base::{Pace, Random, Result};
@@ -52,7 +53,7 @@ struct State {
 }
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Tsne> {
-    let (x, count) = (training.x.as_standard_layout(), training.x.nrows());
+    let (x, count) = (row_major(training.x.view()), training.x.nrows());
     let entropy = libm::log(settings.number(&PERPLEXITY).min((count - 1) as f64));
     let (mut affinities, mut pace) = (vec![0f32; count * count], Pace::default());
     for (own, row) in rows(&x).enumerate() {
@@ -123,27 +124,41 @@ fn neighbourhood(mut distances: Vec<(f64, usize)>, entropy: f64) -> Vec<(usize, 
 
 impl State {
     /// For one point: the pull and the push along each axis, and the sum of its likenesses.
+    #[inline(never)]
     fn forces(&self, own: usize, affinities: &[f32]) -> [f32; 5] {
-        const LANES: usize = 8;
         let [xs, ys] = &self.places;
-        let mut sums = [[0f32; LANES]; 5];
-        let mut add = |lane: usize, x: f32, y: f32, affinity: f32| {
-            let (across, up) = (xs[own] - x, ys[own] - y);
-            let likeness = 1.0 / (1.0 + across * across + up * up);
-            let (pull, push) = (affinity * likeness, likeness * likeness);
-            for (sum, part) in
-                sums.iter_mut().zip([pull * across, pull * up, push * across, push * up, likeness])
-            {
-                sum[lane] += part;
-            }
-        };
         let ((x_blocks, x_rest), (y_blocks, y_rest), (blocks, rest)) =
-            (xs.as_chunks::<LANES>(), ys.as_chunks::<LANES>(), affinities.as_chunks::<LANES>());
-        for ((x, y), affinity) in x_blocks.iter().zip(y_blocks).zip(blocks) {
-            (0..LANES).for_each(|lane| add(lane, x[lane], y[lane], affinity[lane]));
-        }
-        (0..rest.len()).for_each(|lane| add(lane, x_rest[lane], y_rest[lane], rest[lane]));
-        sums.map(|lanes| lanes.iter().sum())
+            (xs.as_chunks(), ys.as_chunks(), affinities.as_chunks());
+        let (mut sums, (own_x, own_y)) = ([f32x8::ZERO; 5], (xs[own], ys[own]));
+        let mut add = |[x, y, affinity, presence]: [f32x8; 4]| {
+            let (across, up) = (own_x - x, own_y - y);
+            let likeness = presence / (1.0 + across * across + up * up);
+            let (pull, push) = (affinity * likeness, likeness * likeness);
+            sums = [
+                sums[0] + pull * across,
+                sums[1] + pull * up,
+                sums[2] + push * across,
+                sums[3] + push * up,
+                sums[4] + likeness,
+            ];
+        };
+        let padded =
+            |rest: &[f32]| std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+        let whole = x_blocks
+            .iter()
+            .zip(y_blocks)
+            .zip(blocks)
+            .map(|((&x, &y), &affinity)| [x, y, affinity, [1.0; 8]]);
+        let last = [x_rest, y_rest, rest, &[1.0; 8][..rest.len()]].map(padded);
+        whole.chain([last]).for_each(|[x, y, affinity, presence]| {
+            add([
+                f32x8::from_array(x),
+                f32x8::from_array(y),
+                f32x8::from_array(affinity),
+                f32x8::from_array(presence),
+            ])
+        });
+        sums.map(|lanes| lanes.as_array().iter().sum())
     }
 
     async fn move_once(&mut self, affinities: &[f32], is_early: bool) {

@@ -33,7 +33,8 @@ pub enum Format {
 pub struct Download {
     pub name: String,
     pub media_type: String,
-    #[serde(with = "serde_bytes")]
+    /// They reach the page as a blob beside the message, which spares its thread the copying.
+    #[serde(skip)]
     pub bytes: Vec<u8>,
 }
 
@@ -99,8 +100,9 @@ async fn csv(scene: &Scene<'_>, rows: Rows, selected: &[u32]) -> Result<Download
         (0..table.row_count() as u32).collect()
     };
     let cell_bytes = |column: &crate::table::Column| if column.family.is_some() { 3 } else { 8 };
-    check_size(rows.len() as u64 * table.columns.iter().map(cell_bytes).sum::<u64>())?;
-    let mut bytes = Vec::new();
+    let size = rows.len() as u64 * table.columns.iter().map(cell_bytes).sum::<u64>();
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
     write_csv(&table, &rows, &mut bytes).await.map_err(|error| Problem(error.to_string()))?;
     Ok(Download::new(format!("{name}.csv"), "text/csv", bytes))
 }

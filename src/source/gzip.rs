@@ -47,7 +47,7 @@ impl Contents {
 
     /// Bytes of the file as stored.
     pub fn bytes_read(&self) -> u64 {
-        self.bytes_read
+        self.bytes_read - (self.input.len() - self.input_used) as u64
     }
 
     /// Why unzipping ended early. What came before that has been delivered.

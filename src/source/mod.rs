@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use futures_lite::stream::{self, BoxedLocal, StreamExt};
 
-use crate::base::{Notice, Problem, Result, Unit, pause};
+use crate::base::{Notice, Problem, Result, Unit, make_room, pause};
 use crate::capture::{Capture, CaptureReader};
 use crate::refuse;
 use crate::settings::Settings;
@@ -30,6 +30,11 @@ pub type Chunks = BoxedLocal<Result<Vec<u8>>>;
 pub trait File {
     /// The file's bytes from `offset` on.
     fn chunks(&self, offset: u64) -> Chunks;
+
+    /// Its length, to size buffers by. A pipe has none.
+    fn size(&self) -> Option<u64> {
+        None
+    }
 }
 
 impl File for Vec<u8> {
@@ -81,7 +86,7 @@ impl Source {
     ) -> Result<Self> {
         let named = |text: &str| format!("{name}: {text}");
         let mut contents = Contents::new(file.chunks(0));
-        let read = read_content(&mut contents, name, settings, progress).await;
+        let read = read_content(&mut contents, name, file.size(), settings, progress).await;
         let mut content = read.map_err(|problem| Problem(named(&problem.0)))?;
         let mut notices = std::mem::take(match &mut content {
             Content::Capture(capture) => &mut capture.notices,
@@ -150,9 +155,13 @@ impl Source {
 async fn read_content(
     contents: &mut Contents,
     name: &str,
+    size: Option<u64>,
     settings: &Settings,
     progress: impl Fn(u64),
 ) -> Result<Content> {
+    let share_read = |contents: &Contents| {
+        size.map(|size| contents.bytes_read() as f64 / size as f64).filter(|&share| share > 0.02)
+    };
     let mut bytes = Vec::new();
     while bytes.len() < HEAD_LEN
         && let Some(chunk) = contents.next().await?
@@ -165,6 +174,7 @@ async fn read_content(
             && let Some(chunk) = contents.next().await?
         {
             reader.push(chunk);
+            share_read(contents).into_iter().for_each(|share| reader.make_room(share));
             progress(contents.bytes_read());
             pause().await;
         }
@@ -175,18 +185,18 @@ async fn read_content(
         _ if bytes.is_empty() => refuse!("The file is empty."),
         _ => foreign::refuse_unless_text(name, &bytes[..bytes.len().min(HEAD_LEN)])?,
     }
+    check_text_size(size.filter(|_| !contents.is_gzipped()).unwrap_or(0))?;
     while let Some(chunk) = contents.next().await? {
-        if bytes.len() + chunk.len() > MAX_TEXT_BYTES {
-            let limit = Unit::Bytes.format(MAX_TEXT_BYTES as f64);
-            refuse!(
-                "It holds more than {limit} of text, the limit for a table. Drop a part of it."
-            );
-        }
+        check_text_size((bytes.len() + chunk.len()) as u64)?;
         bytes.extend_from_slice(chunk);
+        share_read(contents)
+            .into_iter()
+            .for_each(|share| make_room(&mut bytes, share, MAX_TEXT_BYTES));
         progress(contents.bytes_read());
         pause().await;
     }
     let mut imported = import::read(&bytes, settings).await?;
+    drop(bytes);
     let Some(export) =
         wireshark::Columns::find(&imported.table).filter(|_| imported.label.is_none())
     else {
@@ -196,6 +206,14 @@ async fn read_content(
     let mut capture = export.to_capture().await.analysed().await;
     capture.notices.extend(imported.notices);
     Ok(Content::Capture(Box::new(capture)))
+}
+
+fn check_text_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_TEXT_BYTES as u64 {
+        let limit = Unit::Bytes.format(MAX_TEXT_BYTES as f64);
+        refuse!("It holds more than {limit} of text, the limit for a table. Drop a part of it.");
+    }
+    Ok(())
 }
 
 /// A file's name without the endings that only give its format.

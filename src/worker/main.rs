@@ -11,7 +11,7 @@ use js_sys::{Array, Uint8Array};
 use pcaplab::experiment::{Engine, FileId};
 use pcaplab::handover::archive;
 use pcaplab::panels::messages::{Reply, Request, Slot};
-use pcaplab::panels::{self, Question};
+use pcaplab::panels::{self, Answer, Question};
 use pcaplab::source::Source;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
@@ -55,9 +55,15 @@ fn main() {
 
 fn send(reply: &Reply) {
     let bytes = Uint8Array::from(&postcard::to_allocvec(reply).expect("a reply is plain data")[..]);
+    let blob = match reply {
+        Reply::Answered { answer: Ok(Answer::Download(own)), .. } => Some(Blob::from(
+            gloo::file::Blob::new_with_options(&own.bytes[..], Some(&own.media_type)),
+        )),
+        _ => None,
+    };
     scope()
-        .post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()))
-        .expect("bytes can be posted");
+        .post_message_with_transfer(&Array::of2(&bytes, &blob.into()), &Array::of1(&bytes.buffer()))
+        .expect("bytes and blobs can be posted");
 }
 
 impl Worker {

@@ -35,7 +35,7 @@ fn cases(kind: &str) -> impl Iterator<Item = (&Value, String)> {
         .map(|case| (case, format!("{} on {}", case["settings"], case["target"])))
 }
 
-fn fit_with(case: &Value, settings: &Settings) -> Box<dyn Fitted> {
+fn training(case: &Value) -> Training {
     let target = match case["target"].as_str() {
         None => Target::None,
         Some("numbers") => Target::Numbers(flat(&FIXTURES["targets"]["numbers"])[..NEW].into()),
@@ -46,8 +46,13 @@ fn fit_with(case: &Value, settings: &Settings) -> Box<dyn Fitted> {
     };
     let mut training = Training::new(inputs(case).slice(s![..NEW, ..]).to_owned(), target);
     training.weights = case.get("weights").map(flat).unwrap_or_default();
+    training
+}
+
+fn fit_with(case: &Value, settings: &Settings) -> Box<dyn Fitted> {
     let fitted =
-        block_on(Model::find(settings.get(&MODEL)).unwrap().fit(&training, &settings)).unwrap();
+        block_on(Model::find(settings.get(&MODEL)).unwrap().fit(&training(case), settings))
+            .unwrap();
     block_on(fitted.advance(settings));
     fitted.read_out(settings).unwrap_or(fitted)
 }
@@ -103,9 +108,11 @@ fn seeded_models_lie_within_the_spread_over_seeds() {
             &what,
         );
         if let theirs @ [_, ..] = &flat(&case["out_of_bag"])[..] {
-            let errors = models
-                .iter()
-                .map(|model| *model.as_kind::<Forest>().unwrap().out_of_bag.last().unwrap());
+            let errors = models.iter().map(|model| {
+                block_on(model.as_kind::<Forest>().unwrap().out_of_bag(&training(case)))
+                    .pop()
+                    .unwrap()
+            });
             assert_within_spread(mean(errors), theirs, "out of bag");
         }
     }

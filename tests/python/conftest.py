@@ -14,7 +14,9 @@ PROGRAM = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/pca
 def pcaplab():
     def run(*arguments, settings=""):
         sets = [word for pair in settings.split() for word in ("--set", pair)]
-        done = subprocess.run([PROGRAM, *arguments, *sets], capture_output=True, text=True)
+        done = subprocess.run(
+            [PROGRAM, *arguments, *sets], check=False, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 

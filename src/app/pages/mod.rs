@@ -16,6 +16,7 @@ use pcaplab::settings::Setting;
 use crate::answers::fact;
 use crate::controls::lists::Classes;
 use crate::drawer::Drawer;
+use crate::later::Later;
 use crate::panels::Stage;
 use crate::panels::audit::AuditSummary;
 use crate::panels::scores::{Confusion, Headline, PerClass};
@@ -40,7 +41,7 @@ pub fn Workbench() -> impl IntoView {
     let side = move || {
         match page.get() {
         Page::Data if has_classes.get() => Some(view! { <aside class="side" aria-label="Classes"><Classes /></aside> }.into_any()),
-        Page::Model => Some(view! { <aside class="side" aria-label="Scores"><Headline /><AuditSummary /><Confusion /><PerClass /><evaluate::PinButton /></aside> }.into_any()),
+        Page::Model => Some(view! { <aside class="side" aria-label="Scores"><Later><Headline /><AuditSummary /><Confusion /><PerClass /><evaluate::PinButton /></Later></aside> }.into_any()),
         Page::Evaluate => Some(view! { <aside class="side" aria-label="Scores"><Headline /><AuditSummary /><evaluate::PinButton /><evaluate::TestScore /></aside> }.into_any()),
         _ => None,
     }
@@ -51,7 +52,7 @@ pub fn Workbench() -> impl IntoView {
             <aside class="controls" aria-label="Settings">
                 <Show when=move || !matches!(page.get(), Page::Features | Page::Explore)>{[&FILTER, &SERVER, &WHERE].map(|own| in_force("Only", own))}</Show>
                 {disguise::SETTINGS.iter().map(|own| in_force(own.label, own)).collect_view()}
-                {controls}
+                <Later>{controls}</Later>
             </aside>
             <Show when=move || page.get() != Page::Report fallback=report::Paper><Tabs /><Stage /></Show>
             {side}

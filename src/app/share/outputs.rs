@@ -83,7 +83,13 @@ fn QrCode(url: Signal<String>) -> impl IntoView {
         None => view! { <p>"The link is too long for a QR code."</p> }.into_any(),
         Some(svg) => {
             let shown = svg.clone();
-            let save = move |_| save_when_ready(state, "qr-code.png".into(), boot::rasterise(&svg));
+            let save = move |_| {
+                save_when_ready(
+                    state,
+                    "qr-code.png".into(),
+                    boot::rasterise(gloo::file::Blob::new(&*svg).as_ref()),
+                )
+            };
             view! {
                 <div class="qr-code" inner_html=shown></div>
                 <div class="beside"><button class="primary" on:click=save>"Download"</button><p class="note">"On a slide, it opens the same picture on everyone's phone."</p></div>

@@ -4,12 +4,10 @@ mod flows;
 pub mod netml;
 mod windows;
 
-use std::hash::{Hash, Hasher};
-
-use rustc_hash::FxHashMap;
+use std::hash::Hasher;
 
 use super::Input;
-use crate::base::{NONE, Notice, Pace, Result};
+use crate::base::{Buckets, NONE, Notice, Pace, Result};
 use crate::capture::{Address, Capture, Endpoint, Packet};
 use crate::settings::{Range, Setting, Settings};
 use crate::table::{Account, Origin};
@@ -260,46 +258,5 @@ impl<'g, 'a> FileRows<'g, 'a> {
             mixed ^ mixed >> 29
         };
         end(packet.sender()).wrapping_add(end(packet.receiver()))
-    }
-}
-
-/// Packets sorted into numbered rows, each keeping its order.
-struct Buckets {
-    packets: Vec<u32>,
-    ends: Vec<u32>,
-}
-
-impl Buckets {
-    fn new(packets: &[u32], row_of: &[u32], rows: usize) -> Self {
-        let mut ends = vec![0u32; rows];
-        row_of.iter().for_each(|&row| ends[row as usize] += 1);
-        let mut total = 0;
-        for end in &mut ends {
-            total += std::mem::replace(end, total);
-        }
-        let mut sorted = vec![0; packets.len()];
-        for (&packet, &row) in packets.iter().zip(row_of) {
-            sorted[ends[row as usize] as usize] = packet;
-            ends[row as usize] += 1;
-        }
-        Self { packets: sorted, ends }
-    }
-
-    /// One row for each key, in order of first appearance.
-    async fn by_key<K: Hash + Eq>(packets: &[u32], key: impl Fn(u32) -> K) -> Self {
-        let mut rows = FxHashMap::default();
-        let mut row_of = Vec::with_capacity(packets.len());
-        let mut pace = Pace::default();
-        for &packet in packets {
-            let next = rows.len() as u32;
-            row_of.push(*rows.entry(key(packet)).or_insert(next));
-            pace.spend(10).await;
-        }
-        Self::new(packets, &row_of, rows.len())
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &[u32]> {
-        let starts = [0].into_iter().chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| &self.packets[start as usize..end as usize])
     }
 }

@@ -1,12 +1,18 @@
 //! Grows a tree level by level.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
+use super::histogram::Histogram;
+use super::ranks::Ranked;
 use super::search::{Search, Totals};
 use super::{CRITERION, Criterion, MIN_SAMPLES_LEAF, Node, Ranks, Split, Tree};
 use crate::base::{Pace, Random};
 use crate::learn::Target;
 use crate::settings::{Setting, Settings};
+
+/// In a smaller node, counting again is quicker than keeping histograms.
+const FEWEST_TO_HAND_DOWN: usize = 256;
 
 pub struct Limits {
     pub criterion: Criterion,
@@ -31,8 +37,8 @@ impl Limits {
 pub struct Sample {
     pub row: u32,
     pub slot: u32,
-    pub amount: f64,
-    pub weight: f64,
+    /// What it adds to its slot, and its weight.
+    pub sums: [f64; 2],
 }
 
 impl Sample {
@@ -47,8 +53,18 @@ impl Sample {
     }
 
     pub fn of_number(row: usize, number: f64, weight: f64) -> Self {
-        Self { row: row as u32, slot: 0, amount: weight * number, weight }
+        Self { row: row as u32, slot: 0, sums: [weight * number, weight] }
     }
+}
+
+/// A node that is yet to be grown.
+struct Bud {
+    samples: Range<usize>,
+    depth: u32,
+    /// Those that may still vary in it.
+    features: Vec<u32>,
+    /// By feature, those that its parent could hand down.
+    histograms: Vec<Histogram>,
 }
 
 /// Of equally good splits, the one on the first feature wins, and then the lowest threshold.
@@ -69,13 +85,18 @@ pub async fn grow(
         features: ranks.features.len(),
         all_splits: 0,
     };
-    let mut search = Search::new(criterion, limits.min_samples_leaf);
-    let all_features: Vec<u32> = (0..tree.features as u32).collect();
-    // Each waiting node: its samples, its depth, and the features that may still vary in it.
-    let mut waiting = VecDeque::from([(0..samples.len(), 0, all_features)]);
-    let (mut spilled, mut pace) = (Vec::new(), Pace::default());
-
-    while let Some((range, depth, mut features)) = waiting.pop_front() {
+    let lightest = samples.iter().map(|sample| sample.sums[1]).fold(f64::INFINITY, f64::min);
+    let mut search = Search::new(criterion, limits.min_samples_leaf, lightest);
+    let wanted = draw.as_ref().map_or(usize::MAX, |(wanted, _)| *wanted).min(tree.features);
+    let features = (0..tree.features as u32).collect();
+    let mut buds = VecDeque::from([Bud {
+        samples: 0..samples.len(),
+        depth: 0,
+        features,
+        histograms: Vec::new(),
+    }]);
+    let (mut spilled, mut pace) = (samples.clone(), Pace::default());
+    while let Some(Bud { samples: range, depth, mut features, mut histograms }) = buds.pop_front() {
         let own = &mut samples[range.clone()];
         let totals = Totals::of(own, outputs);
         let impurity = totals.impurity(own, classes.map(|_| criterion));
@@ -93,58 +114,77 @@ pub async fn grow(
         {
             continue;
         }
-
+        histograms.resize_with(
+            if own.len() >= FEWEST_TO_HAND_DOWN { tree.features } else { 0 },
+            Histogram::default,
+        );
         search.start();
         let mut tried = 0;
-        while tried < features.len().min(draw.as_ref().map_or(usize::MAX, |(wanted, _)| *wanted)) {
+        while tried < features.len().min(wanted) {
             if let Some((_, random)) = &mut draw {
                 let drawn = tried + random.below(features.len() - tried);
                 features.swap(tried, drawn);
             }
-            if search.try_feature(
-                features[tried],
-                &ranks.features[features[tried] as usize],
-                own,
-                &totals,
-            ) {
+            let feature = features[tried];
+            let (ranked, kept) =
+                (&ranks.features[feature as usize], histograms.get_mut(feature as usize));
+            if search.try_feature(feature, ranked, own, &totals, kept) {
                 tried += 1;
             } else {
                 features.remove(tried);
             }
-            pace.spend(own.len() * 8).await;
+            pace.spend(own.len() * 3 + 50).await;
         }
         let Some(best) = search.best() else { continue };
         let ranked = &ranks.features[best.feature as usize];
-        let middle = range.start
-            + partition(own, &mut spilled, |sample| {
-                ranked.of_row[sample.row as usize] <= best.below
-            });
+        let middle = range.start + partition(own, &mut spilled, ranked, best.below);
         let threshold = ranked.threshold(best.below, best.above);
-        let (index, left) = (tree.nodes.len() - 1, (tree.nodes.len() + waiting.len()) as u32);
+        let (index, left) = (tree.nodes.len() - 1, (tree.nodes.len() + buds.len()) as u32);
         tree.nodes[index].split = Some(Split { feature: best.feature, threshold, left });
-        waiting.push_back((range.start..middle, depth + 1, features.clone()));
-        waiting.push_back((middle..range.end, depth + 1, features));
+        let bud = |samples| Bud {
+            samples,
+            depth: depth + 1,
+            features: features.clone(),
+            histograms: Vec::new(),
+        };
+        let mut children = [bud(range.start..middle), bud(middle..range.end)];
+        let [first, second] = &mut children;
+        let (small, large) = if first.samples.len() < second.samples.len() {
+            (first, second)
+        } else {
+            (second, first)
+        };
+        // Counting the small child must cost less than the large one stands to save.
+        let pays = small.samples.len() as u64 * tree.features as u64
+            <= large.samples.len() as u64 * wanted as u64;
+        if pays && (depth as usize + 1) < limits.max_depth {
+            for (histogram, ranked) in histograms.iter_mut().zip(&ranks.features) {
+                let mut part = Histogram::default();
+                if !histogram.cells.is_empty() {
+                    ranked.count(&samples[small.samples.clone()], outputs, &mut part);
+                    histogram.subtract(&part);
+                }
+                small.histograms.push(part);
+                pace.spend(small.samples.len() * 3).await;
+            }
+            large.histograms = histograms;
+        }
+        buds.extend(children);
     }
     Tree { all_splits: tree.nodes.len() / 2, ..tree }
 }
 
-/// Moves the samples that go left to the front, keeping their order, and counts them.
-fn partition(
-    samples: &mut [Sample],
-    spilled: &mut Vec<Sample>,
-    goes_left: impl Fn(&Sample) -> bool,
-) -> usize {
-    spilled.clear();
+/// Moves the samples up to a rank to the front, keeping their order, and counts them.
+#[inline(never)]
+fn partition(samples: &mut [Sample], spilled: &mut [Sample], ranked: &Ranked, below: u32) -> usize {
     let mut left = 0;
     for index in 0..samples.len() {
+        // Writing it to both sides is quicker than a branch that cannot be predicted.
         let sample = samples[index];
-        if goes_left(&sample) {
-            samples[left] = sample;
-            left += 1;
-        } else {
-            spilled.push(sample);
-        }
+        (samples[left], spilled[index - left]) = (sample, sample);
+        left += usize::from(ranked.of_row[sample.row as usize] <= below);
     }
-    samples[left..].copy_from_slice(spilled);
+    let right = &mut samples[left..];
+    right.copy_from_slice(&spilled[..right.len()]);
     left
 }

@@ -2,6 +2,7 @@
 //! and keeps its nodes private.
 
 mod grow;
+mod histogram;
 mod prune;
 mod ranks;
 mod search;

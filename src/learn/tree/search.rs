@@ -1,6 +1,7 @@
 //! Finds the best split of one node.
 
-use super::ranks::Ranked;
+use super::histogram::Histogram;
+use super::ranks::{Ranked, Sorter};
 use super::{Criterion, Sample};
 use crate::base::Order;
 
@@ -14,12 +15,10 @@ pub struct Totals {
 
 impl Totals {
     pub fn of(samples: &[Sample], outputs: usize) -> Self {
-        let mut totals = Self { slots: vec![0.0; outputs], weight: 0.0 };
-        for sample in samples {
-            totals.slots[sample.slot as usize] += sample.amount;
-            totals.weight += sample.weight;
-        }
-        totals
+        let mut all = Histogram::default();
+        all.count(samples, outputs, |sample| sample.slot as usize);
+        let part = |part: usize| all.cells.iter().map(move |cell| cell.as_array()[part]);
+        Self { slots: part(0).collect(), weight: part(1).sum() }
     }
 
     /// By a criterion for classes, or else the variance: exactly zero if only rounding varies.
@@ -31,8 +30,8 @@ impl Totals {
             Some(Criterion::Entropy) => shares.map(|share| -share * libm::log2(share)).sum(),
             None => {
                 let mean = self.slots[0] / self.weight;
-                let square = |sample: &Sample| {
-                    sample.weight * (sample.amount / sample.weight - mean).powi(2)
+                let square = |&Sample { sums: [amount, weight], .. }| {
+                    weight * (amount / weight - mean).powi(2)
                 };
                 let variance = samples.iter().map(square).sum::<f64>() / self.weight;
                 if variance <= (1e-12 * mean).powi(2) { 0.0 } else { variance }
@@ -83,17 +82,31 @@ pub struct Search {
     min_leaf: usize,
     best: Option<Cut>,
     left: Vec<f64>,
-    keys: Vec<u64>,
-    bins: Vec<f64>,
+    /// Less weight than this in a histogram is what rounding left of none.
+    negligible: f64,
+    histogram: Histogram,
+    /// For each rank, its rows. Only counted if leaves have a least size.
+    rows: Vec<usize>,
+    sorter: Sorter,
     /// `n log n` for small whole `n`, which is nearly all that entropy asks for.
     logs: Vec<f64>,
 }
 
 impl Search {
-    pub fn new(criterion: Criterion, min_leaf: usize) -> Self {
+    pub fn new(criterion: Criterion, min_leaf: usize, lightest_weight: f64) -> Self {
         let table_len = if criterion == Criterion::Entropy { 8192 } else { 0 };
         let logs = (0..table_len).map(|whole| x_log_x(whole.into())).collect();
-        Self { criterion, min_leaf, best: None, left: vec![], keys: vec![], bins: vec![], logs }
+        Self {
+            criterion,
+            min_leaf,
+            best: None,
+            left: vec![],
+            negligible: lightest_weight / 2.0,
+            histogram: Histogram::default(),
+            rows: vec![],
+            sorter: Sorter::default(),
+            logs,
+        }
     }
 
     pub fn start(&mut self) {
@@ -105,44 +118,57 @@ impl Search {
     }
 
     /// Tries every cut of a feature. Returns whether the feature varies among the samples.
+    /// `kept` may hold its histogram already, and gets it if it is worth handing down.
+    #[inline(never)]
     pub fn try_feature(
         &mut self,
         feature: u32,
         ranked: &Ranked,
         samples: &[Sample],
         totals: &Totals,
+        kept: Option<&mut Histogram>,
     ) -> bool {
         self.left.clear();
         self.left.resize(totals.slots.len(), 0.0);
-        let rank = |sample: &Sample| ranked.of_row[sample.row as usize];
-        if ranked.len() * (totals.slots.len() + 2) <= 8 * samples.len() {
-            self.by_counting(feature, ranked.len(), samples, totals, rank)
-        } else {
-            self.by_sorting(feature, samples, totals, rank)
-        }
+        let (cells, mut own) =
+            (ranked.len() * totals.slots.len(), std::mem::take(&mut self.histogram));
+        own.cells.clear();
+        let varies = match kept.filter(|kept| !kept.cells.is_empty() || 2 * cells <= samples.len())
+        {
+            Some(kept) => self.by_counting(feature, ranked, samples, totals, kept),
+            None if cells <= 3 * samples.len() => {
+                self.by_counting(feature, ranked, samples, totals, &mut own)
+            }
+            None => self.by_sorting(feature, ranked, samples, totals),
+        };
+        self.histogram = own;
+        varies
     }
 
     fn by_counting(
         &mut self,
         feature: u32,
-        distinct: usize,
+        ranked: &Ranked,
         samples: &[Sample],
         totals: &Totals,
-        rank: impl Fn(&Sample) -> u32,
+        histogram: &mut Histogram,
     ) -> bool {
-        // A bin holds its count, its weight, and then its slots.
-        let width = totals.slots.len() + 2;
-        let mut bins = std::mem::take(&mut self.bins);
-        bins.clear();
-        bins.resize(distinct * width, 0.0);
-        for sample in samples {
-            let bin = &mut bins[rank(sample) as usize * width..][..width];
-            bin[0] += 1.0;
-            bin[1] += sample.weight;
-            bin[2 + sample.slot as usize] += sample.amount;
+        if histogram.cells.is_empty() {
+            ranked.count(samples, totals.slots.len(), histogram);
+        }
+        if self.min_leaf > 1 {
+            self.rows.clear();
+            self.rows.resize(ranked.len(), 0);
+            samples
+                .iter()
+                .for_each(|sample| self.rows[ranked.of_row[sample.row as usize] as usize] += 1);
         }
         let (mut rows, mut weight, mut previous, mut varies) = (0, 0.0, None, false);
-        for (rank, bin) in (0..).zip(bins.chunks_exact(width)).filter(|(_, bin)| bin[0] > 0.0) {
+        for (rank, cells) in (0..).zip(histogram.cells.chunks_exact(totals.slots.len())) {
+            let own: f64 = cells.iter().map(|cell| cell.as_array()[1]).sum();
+            if own <= self.negligible {
+                continue;
+            }
             if let Some(below) = previous.replace(rank) {
                 self.consider(
                     Cut { feature, below, above: rank, score: 0.0 },
@@ -152,27 +178,22 @@ impl Search {
                 );
                 varies = true;
             }
-            rows += bin[0] as usize;
-            weight += bin[1];
-            self.left.iter_mut().zip(&bin[2..]).for_each(|(left, amount)| *left += amount);
+            rows += self.rows.get(rank as usize).unwrap_or(&1);
+            weight += own;
+            self.left.iter_mut().zip(cells).for_each(|(left, cell)| *left += cell.as_array()[0]);
         }
-        self.bins = bins;
         varies
     }
 
     fn by_sorting(
         &mut self,
         feature: u32,
+        ranked: &Ranked,
         samples: &[Sample],
         totals: &Totals,
-        rank: impl Fn(&Sample) -> u32,
     ) -> bool {
-        let mut keys = std::mem::take(&mut self.keys);
-        keys.clear();
-        keys.extend(
-            samples.iter().zip(0..).map(|(sample, place)| u64::from(rank(sample)) << 32 | place),
-        );
-        keys.sort_unstable();
+        let mut sorter = std::mem::take(&mut self.sorter);
+        let keys = sorter.sort(ranked, samples);
         let (first, mut weight) = ((keys[0] >> 32) as u32, 0.0);
         let mut below = first;
         for (rows, &key) in keys.iter().enumerate() {
@@ -186,14 +207,14 @@ impl Search {
                 );
                 below = above;
             }
-            weight += sample.weight;
-            self.left[sample.slot as usize] += sample.amount;
+            weight += sample.sums[1];
+            self.left[sample.slot as usize] += sample.sums[0];
         }
-        self.keys = keys;
+        self.sorter = sorter;
         below != first
     }
 
-    #[inline]
+    #[inline(always)]
     fn consider(&mut self, cut: Cut, rows: (usize, usize), left_weight: f64, totals: &Totals) {
         if rows.0.min(rows.1) < self.min_leaf {
             return;

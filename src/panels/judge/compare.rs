@@ -89,7 +89,7 @@ pub async fn table(scene: &Scene<'_>) -> Result<Sheet> {
                         if seconds == 0.0 {
                             "too short to time".into()
                         } else {
-                            Unit::Seconds.format_to(seconds, 2)
+                            Unit::Seconds.format_to(seconds, 3)
                         }
                     }))
                     .collect()

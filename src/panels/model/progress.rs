@@ -12,6 +12,7 @@ use crate::learn::{STEP, Task};
 use crate::plot::lines::{self, Line};
 use crate::plot::{Axis, Figure, Ink, Size, Target};
 use crate::refuse;
+use crate::settings::UNSET;
 
 const MOST_POINTS: usize = 20;
 const MOST_ROWS: usize = 1000;
@@ -82,13 +83,17 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             errors.iter().map(|&(step, (_, validation))| (step, validation)),
         ),
     ];
-    lines.extend(forest.map(|forest| {
-        Line::new(
+    if let Some(forest) = forest {
+        let compute =
+            async { Ok(forest.out_of_bag(&run.training(&fit.job, &fit.prepared).await?.0).await) };
+        let key = format!("out of bag {}", run.with(&STEP, UNSET).fit().await?.key);
+        let errors = run.cached(Stage::Columns, &key, compute).await?;
+        lines.push(Line::new(
             "out of bag",
             Ink::Contrast,
-            (1..=shown.max(1)).map(|trees| (trees as f64, forest.out_of_bag[trees - 1])),
-        )
-    }));
+            (1..=shown.max(1)).map(|trees| (trees as f64, errors[trees - 1])),
+        ));
+    }
     let across = match fit.job.model.key {
         _ if is_tree => "Splits",
         _ if forest.is_some() => "Trees",

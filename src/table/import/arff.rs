@@ -64,7 +64,7 @@ fn cells(line: &str, zeros: &[String]) -> Option<Vec<String>> {
 }
 
 pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
-    let mut collector = Collector::new(settings, Decimal::Point);
+    let mut collector = Collector::new(text, settings, Decimal::Point);
     let (mut is_nominal, mut zeros) = (Vec::new(), Vec::new());
     let mut lines = lines(text);
     for (line, _) in lines.by_ref().take_while(|(line, _)| after(line, "@data").is_none()) {

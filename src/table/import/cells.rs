@@ -8,10 +8,11 @@ use super::{DATES, DECIMAL, Imported};
 use crate::base::words::{count, shorten};
 use crate::base::{Dictionary, NONE, Notice, Result, Unit, pause};
 use crate::settings::Settings;
-use crate::table::{Column, NO_TIME, Role, Texts, Values, check_size};
+use crate::table::{Column, MAX_TABLE_BYTES, NO_TIME, Role, Texts, Values, check_size};
 
 /// A column is numbers or times if at least this share of its filled cells is.
 const AGREEMENT: f64 = 0.9;
+const ROWS_PER_STEP: usize = 512;
 
 crate::choices! {
     Type {
@@ -74,6 +75,21 @@ enum Cells {
 impl Cells {
     #[inline]
     fn push(&mut self, cell: &str) {
+        match (&mut *self, cell.as_bytes()) {
+            (Self::Numbers(numbers), &[digit @ b'0'..=b'9']) => numbers.push((digit - b'0').into()),
+            (_, [b'!'..=b'~', .., b'!'..=b'~']) => self.push_trimmed(cell),
+            _ => self.push_trimmed(cell.trim()),
+        }
+    }
+
+    fn reserve(&mut self, rows: usize) {
+        match self {
+            Self::Numbers(numbers) => numbers.reserve_exact(rows),
+            Self::Texts(codes, _) => codes.reserve_exact(rows),
+        }
+    }
+
+    fn push_trimmed(&mut self, cell: &str) {
         match self {
             Self::Texts(codes, _) if is_blank(cell) => codes.push(NONE),
             Self::Texts(codes, dictionary) => codes.push(dictionary.code(cell)),
@@ -94,6 +110,8 @@ pub struct Collector {
     names: Vec<String>,
     columns: Vec<Cells>,
     rows: usize,
+    /// Of the whole text: about as many rows as there will be.
+    lines: usize,
     decimal: Decimal,
     /// What to assume of a file whose numbers could be read either way.
     usual_decimal: Decimal,
@@ -101,9 +119,20 @@ pub struct Collector {
 }
 
 impl Collector {
-    pub fn new(settings: &Settings, usual_decimal: Decimal) -> Self {
+    pub fn new(text: &str, settings: &Settings, usual_decimal: Decimal) -> Self {
+        let breaks =
+            |part: &[u8]| usize::from(part.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
+        let lines = text.as_bytes().chunks(240).map(breaks).sum();
         let (decimal, dates) = (settings.choice(&DECIMAL), settings.choice(&DATES));
-        Self { names: Vec::new(), columns: Vec::new(), rows: 0, decimal, usual_decimal, dates }
+        Self {
+            names: Vec::new(),
+            columns: Vec::new(),
+            rows: 0,
+            lines,
+            decimal,
+            usual_decimal,
+            dates,
+        }
     }
 
     /// What the file itself declares, unless the settings overrule it.
@@ -139,16 +168,24 @@ impl Collector {
 
     /// Adds a row. Cells that it lacks are missing.
     #[inline]
-    pub async fn add_row<'a>(&mut self, mut cells: impl Iterator<Item = &'a str>) -> Result<()> {
-        for column in &mut self.columns {
-            column.push(cells.next().unwrap_or_default().trim());
-        }
-        self.rows += 1;
-        if self.rows.is_multiple_of(512) {
+    pub async fn add_row<'a>(&mut self, cells: impl Iterator<Item = &'a str>) -> Result<()> {
+        self.push(cells);
+        if self.rows.is_multiple_of(ROWS_PER_STEP) {
             check_size(self.rows, self.width(), 8.0)?;
             pause().await;
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn push<'a>(&mut self, mut cells: impl Iterator<Item = &'a str>) {
+        self.columns.iter_mut().for_each(|column| column.push(cells.next().unwrap_or_default()));
+        self.rows += 1;
+        // By now, the columns of text have shown themselves.
+        if self.rows == ROWS_PER_STEP {
+            let rows = self.lines.min(MAX_TABLE_BYTES as usize / 8 / self.width().max(1));
+            self.columns.iter_mut().for_each(|column| column.reserve(rows));
+        }
     }
 
     pub async fn finish(self, format: &str) -> Imported {

@@ -28,7 +28,7 @@ pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
 
     let usual_decimal =
         if delimiter == Delimiter::Semicolon { Decimal::Comma } else { Decimal::Point };
-    let mut collector = Collector::new(settings, usual_decimal);
+    let mut collector = Collector::new(text, settings, usual_decimal);
     let kdd_names = kdd::names(first).filter(|_| !has_header);
     let width = dialect::usual_width(head).max(if has_header { first.len() } else { 0 });
     // R names the rows in a first column, and gives that column no heading.

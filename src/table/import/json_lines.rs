@@ -17,7 +17,7 @@ pub fn recognise(text: &str) -> bool {
 }
 
 pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
-    let mut collector = Collector::new(settings, Decimal::Point);
+    let mut collector = Collector::new(text, settings, Decimal::Point);
     let mut names = Dictionary::<String>::default();
     let mut unreadable = Vec::new();
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {

@@ -16,7 +16,7 @@ pub fn recognise(text: &str) -> bool {
 pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
     // The IoT-23 logs set their labels off with three spaces.
     const LABEL_GAP: &str = "   ";
-    let mut collector = Collector::new(settings, Decimal::Point);
+    let mut collector = Collector::new(text, settings, Decimal::Point);
     let mut fields: Option<&str> = None;
     let mut uneven = Vec::new();
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
