@@ -28,6 +28,8 @@ export function input(kind, size) {
     python("python", "inputs.py", kind, size, path + ".part");
     renameSync(path + ".part", path);
   }
+  // Whoever read it first would otherwise wait for the disk.
+  execFileSync("cksum", [path]);
   return path;
 }
 

@@ -5,7 +5,7 @@ import { serveSite } from "../tests/browser/site.js";
 
 export const IDLE = 'main[aria-busy="false"]';
 export const PICTURE = "canvas[width]";
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 120_000;
 
 /** Runs in the page. Notes long tasks, and times from an input until a selector matches. */
 function instrument() {
@@ -14,14 +14,17 @@ function instrument() {
   new PerformanceObserver((list) => list.getEntries().forEach(note)).observe({ type: "longtask" });
   for (const name of ["change", "input", "click"])
     addEventListener(name, () => (window.started = performance.now()), true);
-  window.until = (selector) =>
-    new Promise((done) => {
+  window.until = (selector, patience) =>
+    new Promise((done, fail) => {
+      let wasBusy = false;
       const observer = new MutationObserver(() => {
-        if (!document.querySelector(selector)) return;
+        wasBusy ||= document.querySelector("main").ariaBusy === "true";
+        if (!wasBusy || !document.querySelector(selector)) return;
         observer.disconnect();
         done((performance.now() - window.started) / 1000);
       });
       observer.observe(document.body, { subtree: true, attributes: true, childList: true });
+      setTimeout(() => fail(new Error(`Nothing matched ${selector}`)), patience);
     });
 }
 
@@ -34,12 +37,12 @@ class Tab {
 
   /** The seconds from the input that `act` gives until `selector` matches. */
   async time(act, selector = IDLE) {
-    await this.page.evaluate((own) => void (window.wait = window.until(own)), selector);
+    await this.page.evaluate((own) => void (window.wait = window.until(...own)), [selector, PATIENCE_MS]);
     await act(this.page);
     return this.page.evaluate(() => window.wait);
   }
 
-  async drop(path, selector = `${IDLE}:has(.panel)`) {
+  async drop(path, selector = `${IDLE}:has(.panel, .paper)`) {
     const wanted = `${selector}, [role=alert], .stage .problem`;
     const seconds = await this.time((page) => page.setInputFiles("input[type=file]", path), wanted);
     await this.page.waitForSelector(IDLE);

@@ -182,7 +182,6 @@ async fn deal(
     let mut dealer = Dealer { shares, sides_of_groups: FxHashMap::default() };
     // As in most tables, where no two rows share a group.
     let are_apart = origins.is_sorted_by(|a, b| a.group < b.group);
-    let mut pace = Pace::default();
     for (class, mut rows) in rows_by_class(classes, method == Method::Time) {
         let mut random = Random::stream(settings.number(&SPLIT_SEED) as u64, class.into());
         let origin = |row: u32| &origins[row as usize];
@@ -219,8 +218,7 @@ async fn deal(
                 }
             }
         };
-        dealer.deal(&groups, shared, &mut random, &mut sides);
-        pace.spend(rows.len() * 50).await;
+        dealer.deal(&groups, shared, &mut random, &mut sides).await;
     }
     by_blocks.sort_unstable();
     (sides, by_blocks)
@@ -268,7 +266,7 @@ struct Dealer<'a> {
 impl Dealer<'_> {
     /// Takes one class's groups in random order, and gives each to the side that it fills least.
     /// `shared` gives the key by which a row's group is known in other classes too.
-    fn deal(
+    async fn deal(
         &mut self,
         groups: &Buckets,
         shared: &dyn Fn(u32) -> Option<u64>,
@@ -283,8 +281,29 @@ impl Dealer<'_> {
                 key(group).is_none_or(|key| !self.sides_of_groups.contains_key(&key))
             });
         }
-        let (mut held, mut room) = (vec![0.0; self.shares.len()], vec![0.0; self.shares.len()]);
-        for rows in order.into_iter().map(|group| groups.get(group)) {
+        let (mut held, mut pace) = (vec![0.0; self.shares.len()], Pace::default());
+        for batch in order.chunks(1024) {
+            // Looking them all up first lets the waits for memory overlap.
+            self.place(
+                &Vec::from_iter(batch.iter().map(|&group| groups.get(group))),
+                shared,
+                &mut held,
+                sides,
+            );
+            pace.spend(batch.len() * 50).await;
+        }
+    }
+
+    #[inline(never)]
+    fn place(
+        &mut self,
+        groups: &[&[u32]],
+        shared: &dyn Fn(u32) -> Option<u64>,
+        held: &mut [f64],
+        sides: &mut [u32],
+    ) {
+        let mut room = vec![0.0; held.len()];
+        for rows in groups {
             let size = rows.len() as f64;
             for (side, room) in room.iter_mut().enumerate() {
                 *room = self.shares[side] / (held[side] + size / 2.0);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
 use super::matrices::to_probabilities;
 use super::{Fitted, Model, Task, Training};
@@ -131,21 +131,27 @@ fn gather(column: ArrayView1<f64>, rows: &[usize], values: &mut [f64]) {
     values.iter_mut().zip(rows).for_each(|(value, &row)| *value = column[row]);
 }
 
+/// The mean and the variance. It leaves `values` centred.
+#[inline(never)]
+fn centre(values: &mut [f64]) -> (f64, f64) {
+    let (first, count, mut values) = (values[0], values.len() as f64, ArrayViewMut1::from(values));
+    // Values that are all alike then have a variance of exactly zero.
+    values -= first;
+    let mean = values.sum() / count;
+    values -= mean;
+    (first + mean, values.dot(&values) / count)
+}
+
 fn spreads(training: &Training) -> Vec<f64> {
-    training
-        .x
-        .columns()
-        .into_iter()
-        .map(|column| column.iter().copied().collect::<Moments>().std())
-        .collect()
+    training.x.columns().into_iter().map(|column| centre(&mut column.to_vec()).1.sqrt()).collect()
 }
 
 pub async fn fit_gaussian(training: &Training, settings: &Settings) -> Result<Bayes> {
     let added =
         settings.number(&VAR_SMOOTHING) * spreads(training).into_iter().fold(0.0, f64::max).powi(2);
     fit(training, |_, values| {
-        let own: Moments = values.iter().copied().collect();
-        Likelihood::bells(vec![(own.mean(), 1.0)], own.std().powi(2) + added)
+        let (mean, variance) = centre(values);
+        Likelihood::bells(vec![(mean, 1.0)], variance + added)
     })
     .await
 }

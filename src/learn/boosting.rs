@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 
 use super::matrices::{ClassOutputs, row_major, to_probabilities};
 use super::tree::{self, Limits, MIN_SAMPLES_LEAF, Ranks, Sample, Tree};
@@ -74,45 +74,72 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Boosting> {
     let damping = if width > 1 { (width - 1) as f64 / width as f64 } else { 1.0 };
 
     let (mut scores, mut rounds) = (Array2::zeros((rows, width)) + &start, Vec::new());
+    let (mut predicted, mut samples) = (scores.clone(), Vec::new());
     for _ in 0..settings.whole(&ROUNDS) {
-        let mut predicted = scores.clone();
+        predicted.assign(&scores);
         if outputs.is_some() {
-            predicted.outer_iter_mut().for_each(|row| _ = to_probabilities(row));
+            to_chances(&mut predicted);
         }
-        let (errors, mut trees) = (&wanted - &predicted, Vec::new());
-        for output in 0..width {
-            let samples = (0..rows)
-                .map(|row| Sample::of_number(row, errors[(row, output)], weights[row]))
-                .collect();
-            let mut tree = tree::grow(&ranks, samples, None, &limits, None).await;
-            // One step of Newton's method in each leaf.
-            let leaves: Vec<usize> = training.x.outer_iter().map(|row| tree.leaf(row)).collect();
-            let mut sums = vec![(0.0, 0.0); tree.nodes.len()];
-            for (row, &leaf) in leaves.iter().enumerate() {
-                let chance = predicted[(row, output)];
-                let curvature = if outputs.is_some() { chance * (1.0 - chance) } else { 1.0 };
-                sums[leaf] = (
-                    sums[leaf].0 + weights[row] * errors[(row, output)],
-                    sums[leaf].1 + weights[row] * curvature,
-                );
-            }
-            for (node, (slope, curvature)) in sums.into_iter().enumerate() {
-                tree.set_value(
-                    node,
-                    if curvature > 1e-150 { rate * damping * slope / curvature } else { 0.0 },
-                );
-            }
-            scores
-                .column_mut(output)
-                .iter_mut()
-                .zip(leaves)
-                .for_each(|(score, leaf)| *score += tree.value(leaf)[0]);
+        let mut trees = Vec::new();
+        for (output, scores) in scores.columns_mut().into_iter().enumerate() {
+            let chances = predicted.column(output);
+            gather_errors(wanted.column(output), chances, training, &mut samples);
+            let mut tree = tree::grow(&ranks, &mut samples, None, &limits, None).await;
+            take_step(
+                &mut tree,
+                &samples,
+                outputs.as_ref().map(|_| chances),
+                rate * damping,
+                scores,
+            );
             trees.push(tree);
         }
         rounds.push(trees);
         pause().await;
     }
     Ok(Boosting { start, shown: rounds.len(), rounds: Rc::new(rounds), outputs })
+}
+
+#[inline(never)]
+fn to_chances(scores: &mut Array2<f64>) {
+    scores.outer_iter_mut().for_each(|row| _ = to_probabilities(row));
+}
+
+#[inline(never)]
+fn gather_errors(
+    wanted: ArrayView1<f64>,
+    predicted: ArrayView1<f64>,
+    training: &Training,
+    samples: &mut Vec<Sample>,
+) {
+    samples.clear();
+    samples.extend(
+        (0..wanted.len())
+            .map(|row| Sample::of_number(row, wanted[row] - predicted[row], training.weight(row))),
+    );
+}
+
+/// One step of Newton's method in each leaf. Without `chances`, the loss is the squared error.
+#[inline(never)]
+fn take_step(
+    tree: &mut Tree,
+    mut samples: &[Sample],
+    chances: Option<ArrayView1<f64>>,
+    rate: f64,
+    mut scores: ArrayViewMut1<f64>,
+) {
+    for leaf in tree.leaves() {
+        let own = samples.split_off(..tree.nodes[leaf].rows as usize).unwrap_or_default();
+        let (mut slope, mut curvature) = (0.0, 0.0);
+        for &Sample { row, sums: [error, weight], .. } in own {
+            let chance = chances.map(|chances| chances[row as usize]);
+            (slope, curvature) =
+                (slope + error, curvature + weight * chance.map_or(1.0, |own| own * (1.0 - own)));
+        }
+        let step = if curvature > 1e-150 { rate * slope / curvature } else { 0.0 };
+        tree.set_value(leaf, step);
+        own.iter().for_each(|sample| scores[sample.row as usize] += step);
+    }
 }
 
 impl Fitted for Boosting {

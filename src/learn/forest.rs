@@ -72,8 +72,8 @@ async fn grow(training: &Training, settings: &Settings, count: usize, per_split:
     let (seed, mut trees) = (settings.number(&SEED) as u64, Vec::new());
     for number in 0..count {
         let (draws, mut random) = draw(training.x.nrows(), seed, number);
-        let (samples, draw) = (samples(training, &draws), Some((per_split, &mut random)));
-        trees.push(tree::grow(&ranks, samples, training.class_count(), &limits, draw).await);
+        let (mut samples, draw) = (samples(training, &draws), Some((per_split, &mut random)));
+        trees.push(tree::grow(&ranks, &mut samples, training.class_count(), &limits, draw).await);
     }
     Forest { trees: Rc::new(trees), seed, voters: count }
 }

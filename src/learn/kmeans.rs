@@ -6,6 +6,7 @@ use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};
 
 use super::distances::squared;
 use super::matrices::{column_means, row_major, rows};
+use super::points::{LANES, Lanes, Points, squared_distances};
 use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::base::stats::argmax;
 use crate::base::{Pace, Random, Result};
@@ -147,20 +148,29 @@ fn try_centres(
 
 /// The nearest centre (of equals, the first), its squared distance, and that of the next.
 #[inline]
-fn nearest_centre(row: &[f64], centres: &CowArray<f64, Ix2>) -> (usize, f64, f64) {
-    let distances = rows(centres).map(|centre| squared(row, centre)).enumerate();
-    distances.fold(
-        (0, f64::INFINITY, f64::INFINITY),
-        |(best, least, next), (centre, own)| match own {
-            _ if own < least => (centre, own, least),
-            _ => (best, least, if own < next { own } else { next }),
-        },
-    )
+fn nearest_centre(row: &[f64], centres: &Points) -> (usize, f64, f64) {
+    let (places, far) =
+        (Lanes::from_array(std::array::from_fn(|lane| lane as f64)), Lanes::splat(f64::INFINITY));
+    let (mut best, mut least, mut next) = (0, f64::INFINITY, f64::INFINITY);
+    for (block, first) in centres.blocks().zip((0..).step_by(LANES)) {
+        let is_real = places.simd_lt(Lanes::splat((centres.len() - first) as f64));
+        let distances = is_real.select(squared_distances(block, row), far);
+        let own = distances.fast_reduce_min();
+        let lane = distances.simd_eq(Lanes::splat(own)).to_bitmask().trailing_zeros();
+        let others =
+            places.simd_eq(Lanes::splat(lane.into())).select(far, distances).fast_reduce_min();
+        (best, least, next) = match own < least {
+            true => (first + lane as usize, own, if least < others { least } else { others }),
+            false => (best, least, next.min(own)),
+        };
+    }
+    (best, least, next)
 }
 
 /// One round of giving rows to centres.
 struct Round<'a> {
     centres: CowArray<'a, f64, Ix2>,
+    in_lanes: Points,
     /// The farthest that a centre has just moved.
     drift: f64,
     sums: Vec<f64>,
@@ -179,7 +189,7 @@ impl Round<'_> {
             (own, *clearance) = (usize::from(*cluster), *clearance - self.drift);
             let mut distance = squared(row, &centres[own * width..][..width]);
             if distance >= *clearance * clearance.abs() {
-                (own, distance, next) = nearest_centre(row, &self.centres);
+                (own, distance, next) = nearest_centre(row, &self.in_lanes);
                 (*cluster, *clearance) = (own as u8, next.sqrt() * (1.0 - 1e-9));
             }
             self.sums[own * width..].iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
@@ -205,8 +215,14 @@ pub async fn descend(x: ArrayView2<'_, f64>, mut centres: Array2<f64>) -> KMeans
     let (mut steps, mut pace, mut is_last) = (Vec::new(), Pace::default(), false);
     loop {
         let (sums, counts) = (vec![0.0; centres.len()], vec![0.0; centres.nrows()]);
-        let mut round =
-            Round { centres: row_major(centres.view()), drift, sums, counts, inertia: 0.0 };
+        let mut round = Round {
+            centres: row_major(centres.view()),
+            in_lanes: Points::new(centres.view()),
+            drift,
+            sums,
+            counts,
+            inertia: 0.0,
+        };
         let known = clusters.chunks_mut(ROWS_AT_ONCE).zip(clearances.chunks_mut(ROWS_AT_ONCE));
         for (cells, (clusters, clearances)) in cells.chunks(ROWS_AT_ONCE * x.ncols()).zip(known) {
             round.assign(cells, clusters, clearances);
@@ -241,8 +257,8 @@ impl KMeans {
 
 impl Fitted for KMeans {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let centres = self.step().centres.as_standard_layout();
-        let mut outputs = Array2::zeros((x.nrows(), centres.nrows()));
+        let centres = Points::new(self.step().centres.view());
+        let mut outputs = Array2::zeros((x.nrows(), centres.len()));
         for (index, row) in rows(&row_major(x)).enumerate() {
             outputs[(index, nearest_centre(row, &centres).0)] = 1.0;
         }

@@ -60,9 +60,7 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Logistic> {
     // The intercept absorbs the means exactly, and descent on centred features is far quicker.
     let (means, terms, width) = (column_means(x.view()), x.ncols(), outputs.width());
     let total_weight: f64 = (0..labels.len()).map(|row| training.weight(row)).sum();
-    let inputs = Points::from_fn((x.nrows(), terms + 1), |row, term| {
-        means.get(term).map_or(1.0, |mean| x[(row, term)] - mean)
-    });
+    let inputs = Points::centred(x.view(), &[means.to_vec(), vec![-1.0]].concat());
     let targets = Points::from_fn((x.nrows(), width + 1), |row, output| match output {
         _ if output == width => training.weight(row) / total_weight,
         _ => f64::from(u8::from(outputs.output_of(labels[row]) == Some(output))),

@@ -1,6 +1,8 @@
 //! Small pieces of linear algebra that several models share.
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, CowArray, Ix2};
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, CowArray, Ix2, s};
 use smartcore::linalg::basic::arrays::{Array, Array2 as _};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 use smartcore::linalg::traits::evd::EVDDecomposable;
@@ -51,26 +53,26 @@ pub async fn scatter(x: ArrayView2<'_, f64>, means: &Array1<f64>) -> Result<Arra
             x.ncols()
         );
     }
-    let sum = products(x.dim(), |row, feature| x[(row, feature)] - means[feature]).await;
+    let sum = products(x.dim(), |rows| {
+        Points::centred(x.slice(s![rows, ..]), means.as_slice().unwrap_or_default())
+    })
+    .await;
     if sum.iter().any(|value| !value.is_finite()) {
         refuse!("The features are too large to square. Switch scaling on.");
     }
     Ok(sum)
 }
 
-/// `xᵀ x`, for the matrix that `value` describes.
+/// `xᵀ x`, for a matrix that comes in tiles of rows.
 pub async fn products(
     (rows, width): (usize, usize),
-    value: impl Fn(usize, usize) -> f64,
+    tile: impl Fn(Range<usize>) -> Points,
 ) -> Array2<f64> {
     // A tile of this many rows stays in the processor's cache.
     const TILE: usize = 256;
     let (mut sums, mut pace) = (Array2::zeros((width, width)), Pace::default());
     for first in (0..rows).step_by(TILE) {
-        Points::from_fn((TILE.min(rows - first), width), |row, feature| {
-            value(first + row, feature)
-        })
-        .add_products(&mut sums);
+        tile(first..rows.min(first + TILE)).add_products(&mut sums);
         pace.spend(TILE * width * (width / 8 + 2)).await;
     }
     Array2::from_shape_fn((width, width), |(a, b)| sums[(a.min(b), a.max(b))])
@@ -86,14 +88,15 @@ pub fn symmetric_eigen(matrix: &Array2<f64>) -> Result<(Array1<f64>, Array2<f64>
     Ok((Array1::from(found.d), Array2::from_shape_fn((size, size), |at| *found.V.get(at))))
 }
 
-/// Softmax in place; a single score is set against a rival of 0. Returns the log of the divisor.
-pub fn to_probabilities(mut scores: ArrayViewMut1<f64>) -> f64 {
+/// Softmax in place; a single score is set against a rival of 0.
+#[inline]
+pub fn to_probabilities(mut scores: ArrayViewMut1<f64>) -> Divisor {
     let rival = if scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY };
     let top = scores.iter().fold(rival, |top, &score| if score > top { score } else { top });
     if !top.is_finite() {
         let even = 1.0 / scores.len().max(2) as f64;
         scores.fill(even);
-        return top;
+        return Divisor { top, total: 1.0 };
     }
     let lifted = |score: f64| match score - top {
         0.0 => 1.0,
@@ -103,7 +106,19 @@ pub fn to_probabilities(mut scores: ArrayViewMut1<f64>) -> f64 {
     scores.mapv_inplace(lifted);
     let total = scores.sum() + lifted(rival);
     scores /= total;
-    top + libm::log(total)
+    Divisor { top, total }
+}
+
+/// What a softmax divided by.
+pub struct Divisor {
+    top: f64,
+    total: f64,
+}
+
+impl Divisor {
+    pub fn log(&self) -> f64 {
+        self.top + libm::log(self.total)
+    }
 }
 
 /// How a model's scores stand for the classes that have training rows: one score for the second of

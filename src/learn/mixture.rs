@@ -98,7 +98,12 @@ pub async fn refine(
             let weighted = |member: usize, feature| {
                 (x[(members[member].0, feature)] - mean[feature]) * members[member].1
             };
-            let mut covariance = products((members.len(), x.ncols()), weighted).await / weight;
+            let tile = |rows: std::ops::Range<usize>| {
+                Points::from_fn((rows.len(), x.ncols()), |row, feature| {
+                    weighted(rows.start + row, feature)
+                })
+            };
+            let mut covariance = products((members.len(), x.ncols()), tile).await / weight;
             covariance.diag_mut().mapv_inplace(|variance| variance + least_variance);
             let Some(whitening) = whitening(&covariance) else {
                 refuse!(
@@ -160,7 +165,7 @@ fn weigh(bells: &[Bell], points: &Points) -> (Array2<f64>, Array1<f64>) {
             .zip(bell.squared_distances(points))
             .for_each(|(score, distance)| *score = height - distance.min(1e300) / 2.0);
     }
-    let log_likelihoods = scores.outer_iter_mut().map(to_probabilities).collect();
+    let log_likelihoods = scores.outer_iter_mut().map(|own| to_probabilities(own).log()).collect();
     (row_major(scores.slice(ndarray::s![.., ..-1])).into_owned(), log_likelihoods)
 }
 

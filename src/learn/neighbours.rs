@@ -1,12 +1,12 @@
-//! Nearest neighbours, by brute force.
+//! Nearest neighbours, exactly.
 
 use ndarray::{Array1, Array2, ArrayView2};
 
 use super::matrices::{row_major, rows};
 use super::points::{LANES, Lanes, Points, squared_distances};
 use super::{ANOMALY_PANELS, Fitted, Model, Target, Task, Training};
-use crate::base::Result;
 use crate::base::words::count;
+use crate::base::{Order, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
 
 crate::choices! {
@@ -39,7 +39,9 @@ pub const MODEL: Model = Model {
 
 pub struct Neighbours {
     training: Training,
+    /// The training rows by their distance from the origin, each with that distance and its place.
     points: Points,
+    order: Vec<(f64, usize)>,
     wanted: usize,
     weights: Weights,
 }
@@ -53,38 +55,57 @@ pub struct Voter {
 }
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Neighbours> {
+    let x = row_major(training.x.view());
+    let mut order = Vec::from_iter(rows(&x).map(length).zip(0..));
+    order.smallest_first(|own| own.0);
     Ok(Neighbours {
         training: training.clone(),
-        points: Points::new(training.x.view()),
+        points: Points::from_fn(x.dim(), |place, feature| x[(order[place].1, feature)]),
+        order,
         wanted: settings.whole(&N_NEIGHBORS),
         weights: settings.choice(&WEIGHTS),
     })
+}
+
+fn length(row: &[f64]) -> f64 {
+    row.iter().map(|value| value * value).sum::<f64>().sqrt()
 }
 
 impl Neighbours {
     /// Squared distances and rows, from the nearest on; of equals, the earlier row.
     #[inline(never)]
     fn nearest(&self, row: &[f64]) -> Vec<(f64, usize)> {
-        const FEATURES_AT_ONCE: usize = 6;
         let (mut nearest, mut reach) =
             (Vec::<(f64, usize)>::with_capacity(self.wanted + 1), f64::INFINITY);
-        'blocks: for (block, first) in self.points.blocks().zip((0..).step_by(LANES)) {
-            let mut sums = Lanes::ZERO;
-            for (block, row) in block.chunks(FEATURES_AT_ONCE).zip(row.chunks(FEATURES_AT_ONCE)) {
-                sums += squared_distances(block, row);
-                if sums.simd_gt(Lanes::splat(reach)).all() {
-                    continue 'blocks;
-                }
+        let own = length(row);
+        let start = self.order.partition_point(|other| other.0 < own) / LANES;
+        // Two rows are at least as far apart as their lengths differ, so the search spreads from its own.
+        let mut visit = |block: usize| {
+            let order = &self.order[block * LANES..self.order.len().min((block + 1) * LANES)];
+            let gap = (order[0].0 - own).max(own - order[order.len() - 1].0) - 1e-9 * own;
+            if gap > 0.0 && gap * gap * (1.0 - 1e-9) > reach {
+                return false;
             }
-            for (distance, other) in sums.to_array().into_iter().zip(first..self.points.len()) {
-                if nearest.len() < self.wanted || distance < reach {
-                    nearest.insert(
-                        nearest.partition_point(|known| known.0 <= distance),
-                        (distance, other),
-                    );
-                    nearest.truncate(self.wanted);
-                    reach = nearest.get(self.wanted - 1).map_or(reach, |last| last.0);
+            let distances = squared_distances(self.points.block(block), row);
+            if !distances.simd_gt(Lanes::splat(reach)).all() {
+                for found in distances.to_array().into_iter().zip(order.iter().map(|other| other.1))
+                {
+                    if nearest.get(self.wanted - 1).is_none_or(|last| found < *last) {
+                        nearest.insert(nearest.partition_point(|known| *known < found), found);
+                        nearest.truncate(self.wanted);
+                    }
                 }
+                reach = nearest.get(self.wanted - 1).map_or(reach, |last| last.0);
+            }
+            true
+        };
+        let (mut above, mut below) = (start..self.order.len().div_ceil(LANES), 0..start);
+        while !above.is_empty() || !below.is_empty() {
+            if above.next().is_some_and(|block| !visit(block)) {
+                above = 0..0;
+            }
+            if below.next_back().is_some_and(|block| !visit(block)) {
+                below = 0..0;
             }
         }
         nearest

@@ -1,6 +1,6 @@
 //! Rows laid out for SIMD: in blocks of eight, with each feature's eight values side by side.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
 pub use wide::f64x8 as Lanes;
 
 pub const LANES: usize = 8;
@@ -15,7 +15,35 @@ pub struct Points {
 
 impl Points {
     pub fn new(x: ArrayView2<f64>) -> Self {
-        Self::from_fn(x.dim(), |row, feature| x[(row, feature)])
+        Self::centred(x, &vec![0.0; x.ncols()])
+    }
+
+    /// Features beyond those of `x` are 0, less their mean.
+    #[inline(never)]
+    pub fn centred(x: ArrayView2<f64>, means: &[f64]) -> Self {
+        const TILE: usize = 32 * LANES;
+        let (rows, width) = (x.nrows(), means.len());
+        let (mut lanes, mut column) =
+            (Vec::with_capacity(rows.div_ceil(LANES) * width), [0.0; TILE]);
+        for tile in x.axis_chunks_iter(Axis(0), TILE) {
+            let start = lanes.len();
+            lanes.resize(start + tile.nrows().div_ceil(LANES) * width, Lanes::ZERO);
+            for (feature, &mean) in means.iter().enumerate() {
+                let (own, rest) = column.split_at_mut(tile.nrows());
+                rest.fill(mean);
+                if feature < x.ncols() {
+                    ArrayViewMut1::from(own).assign(&tile.column(feature))
+                } else {
+                    own.fill(0.0)
+                }
+                for (block, &values) in
+                    lanes[start..].chunks_exact_mut(width).zip(column.as_chunks().0)
+                {
+                    block[feature] = Lanes::from_array(values) - mean;
+                }
+            }
+        }
+        Self { lanes, rows, width }
     }
 
     #[inline(never)]
@@ -43,9 +71,13 @@ impl Points {
         self.lanes.chunks_exact(self.width.max(1))
     }
 
+    #[inline]
+    pub fn block(&self, block: usize) -> &[Lanes] {
+        &self.lanes[block * self.width..][..self.width]
+    }
+
     pub fn row(&self, row: usize) -> Vec<f64> {
-        let block = &self.lanes[row / LANES * self.width..][..self.width];
-        block.iter().map(|feature| feature.as_array()[row % LANES]).collect()
+        self.block(row / LANES).iter().map(|feature| feature.as_array()[row % LANES]).collect()
     }
 
     /// Appends `measure` of each row from `first` on.
@@ -102,16 +134,16 @@ pub fn weighted_sums(block: &[Lanes], weights: &[f64]) -> Lanes {
 /// [`super::matrices::to_probabilities`] for a block.
 #[inline]
 pub fn to_probabilities(scores: &mut [Lanes]) -> Lanes {
-    let has_rival = scores.len() == 1;
-    let top = scores
-        .iter()
-        .fold(if has_rival { Lanes::ZERO } else { scores[0] }, |top, &own| top.fast_max(own));
     // Lower still, the powers would be subnormal, which is very slow.
-    let lifted = |score: Lanes| (score - top).fast_max(Lanes::splat(-300.0)).exp();
-    scores.iter_mut().for_each(|score| *score = lifted(*score));
-    let total = scores
-        .iter()
-        .fold(if has_rival { lifted(Lanes::ZERO) } else { Lanes::ZERO }, |sum, &own| sum + own);
+    let lifted = |below_top: Lanes| below_top.fast_max(Lanes::splat(-300.0)).exp();
+    if let [score] = scores {
+        let (top, lesser) = (score.fast_max(Lanes::ZERO), lifted(-score.abs()));
+        *score = score.simd_gt(Lanes::ZERO).select(Lanes::ONE, lesser) / (lesser + 1.0);
+        return top + (lesser + 1.0).ln();
+    }
+    let top = scores.iter().fold(scores[0], |top, &own| top.fast_max(own));
+    scores.iter_mut().for_each(|score| *score = lifted(*score - top));
+    let total = scores.iter().fold(Lanes::ZERO, |sum, &own| sum + own);
     scores.iter_mut().for_each(|score| *score /= total);
     top + total.ln()
 }

@@ -199,7 +199,7 @@ impl Loss {
             let mut loss = 0.0;
             if self == Self::CrossEntropy {
                 scores.zip_mut_with(&output, |score, &own| *score = own.into());
-                loss = to_probabilities(scores.view_mut()) - f64::from(output.dot(&wanted));
+                loss = to_probabilities(scores.view_mut()).log() - f64::from(output.dot(&wanted));
                 output.zip_mut_with(&scores, |own, &chance| *own = chance as f32);
             }
             output -= &wanted;

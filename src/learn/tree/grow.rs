@@ -69,9 +69,10 @@ struct Bud {
 
 /// Of equally good splits, the one on the first feature wins, and then the lowest threshold.
 /// With a `draw`, each split tries only that many features that vary, picked at random.
+/// The samples end up leaf by leaf, from left to right.
 pub async fn grow(
     ranks: &Ranks,
-    mut samples: Vec<Sample>,
+    samples: &mut [Sample],
     classes: Option<usize>,
     limits: &Limits,
     mut draw: Option<(usize, &mut Random)>,
@@ -95,7 +96,7 @@ pub async fn grow(
         features,
         histograms: Vec::new(),
     }]);
-    let (mut spilled, mut pace) = (samples.clone(), Pace::default());
+    let (mut spilled, mut pace) = (samples.to_vec(), Pace::default());
     while let Some(Bud { samples: range, depth, mut features, mut histograms }) = buds.pop_front() {
         let own = &mut samples[range.clone()];
         let totals = Totals::of(own, outputs);

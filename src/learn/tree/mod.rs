@@ -107,7 +107,8 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Tree> {
     let limits = Limits::new(settings, &MAX_DEPTH);
     let samples =
         (0..training.x.nrows()).map(|row| Sample::new(row, &training.target, training.weight(row)));
-    let tree = grow(&ranks, samples.collect(), training.class_count(), &limits, None).await;
+    let tree =
+        grow(&ranks, &mut Vec::from_iter(samples), training.class_count(), &limits, None).await;
     Ok(settings
         .optional_number(&CCP_ALPHA)
         .map_or_else(|| tree.clone(), |price| tree.pruned(price)))
@@ -139,6 +140,18 @@ impl Tree {
     #[inline]
     pub fn leaf(&self, row: ArrayView1<f64>) -> usize {
         self.path(row).last().unwrap_or(0)
+    }
+
+    /// From left to right.
+    pub(super) fn leaves(&self) -> Vec<usize> {
+        let (mut leaves, mut waiting) = (Vec::new(), vec![0]);
+        while let Some(node) = waiting.pop() {
+            match self.nodes[node].split {
+                Some(split) => waiting.extend(split.children().iter().rev()),
+                None => leaves.push(node),
+            }
+        }
+        leaves
     }
 
     /// The root is its own parent.

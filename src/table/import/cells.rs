@@ -120,9 +120,7 @@ pub struct Collector {
 
 impl Collector {
     pub fn new(text: &str, settings: &Settings, usual_decimal: Decimal) -> Self {
-        let breaks =
-            |part: &[u8]| usize::from(part.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>());
-        let lines = text.as_bytes().chunks(240).map(breaks).sum();
+        let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count();
         let (decimal, dates) = (settings.choice(&DECIMAL), settings.choice(&DATES));
         Self {
             names: Vec::new(),
