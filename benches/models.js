@@ -40,7 +40,7 @@ const ON_NOISE = [
 
 async function compare(kind, [work, rows, settings, score, slack]) {
   const measure = async (seed) => {
-const path = input(kind, rows);
+    const path = input(kind, rows);
     const fragment = `${COMMON}&seed=${seed}&${settings.includes("model=") ? "" : `model=${work}&`}${settings}`;
     const [ours, own] = await inTab(fragment, async (tab) => {
       await tab.drop(path);

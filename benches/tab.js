@@ -37,7 +37,10 @@ class Tab {
 
   /** The seconds from the input that `act` gives until `selector` matches. */
   async time(act, selector = IDLE) {
-    await this.page.evaluate((own) => void (window.wait = window.until(...own)), [selector, PATIENCE_MS]);
+    await this.page.evaluate(
+      (own) => void (window.wait = window.until(...own)),
+      [selector, PATIENCE_MS],
+    );
     await act(this.page);
     return this.page.evaluate(() => window.wait);
   }

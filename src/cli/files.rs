@@ -57,7 +57,7 @@ pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Re
         (Some(sample), true) => {
             for file in sample.files() {
                 let bytes = SAMPLES.get_file(&file.path).map_or(&[][..], |found| found.contents());
-                let source = Source::read(&file.name, Rc::new(bytes.to_vec()), |_| {}).await?;
+                let source = Source::read(&file.name, Rc::new(bytes.to_vec()), |_| Ok(())).await?;
                 sources.push(source.with_class(file.class));
             }
         }
@@ -69,8 +69,12 @@ pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Re
                 let is_shared = names.iter().filter(|other| *other == name).count() > 1;
                 let name = if is_shared { path.as_os_str() } else { name };
                 sources.push(
-                    Source::read(&name.to_string_lossy(), Rc::new(OnDisk(path.clone())), |_| {})
-                        .await?,
+                    Source::read(
+                        &name.to_string_lossy(),
+                        Rc::new(OnDisk(path.clone())),
+                        |_| Ok(()),
+                    )
+                    .await?,
                 );
             }
         }

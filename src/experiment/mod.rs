@@ -91,6 +91,15 @@ impl Engine {
         self.cache.clear();
     }
 
+    pub fn packet_count(&self) -> usize {
+        self.sources
+            .borrow()
+            .values()
+            .filter_map(|source| source.capture())
+            .map(|own| own.packets.len())
+            .sum()
+    }
+
     /// Those of `ids` that have been read.
     pub fn sources(&self, ids: &[FileId]) -> Vec<(FileId, Rc<Source>)> {
         ids.iter().filter_map(|&id| Some((id, self.sources.borrow().get(&id)?.clone()))).collect()

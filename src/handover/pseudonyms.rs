@@ -1,12 +1,14 @@
 //! Replaces addresses and host names, wherever they stand in a text.
 
 use std::collections::BTreeSet;
-use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Bound;
 use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::hosts::{
+    has_a_known_domain, holds_hosts, is_address, is_in_name, is_separator, looks_like_a_host,
+};
 use super::seal::Seal;
 use crate::base::{Pace, Result};
 use crate::experiment::catalog::{self, Stage};
@@ -17,7 +19,7 @@ use crate::features::SERVER;
 use crate::plot::{Figure, Mark};
 use crate::settings::Settings;
 use crate::source::Source;
-use crate::table::{Column, Role, plain_name};
+use crate::table::{Column, Role};
 
 /// The most parts between dots, colons and dashes that a name is looked for in.
 const MOST_PARTS: usize = 40;
@@ -31,69 +33,6 @@ pub struct Pseudonyms {
 }
 
 impl Weigh for Pseudonyms {}
-
-fn is_separator(letter: char) -> bool {
-    ['.', ':', '-', '_'].contains(&letter)
-}
-
-fn is_in_name(letter: char) -> bool {
-    letter.is_alphanumeric() || is_separator(letter)
-}
-
-/// Also as a file's name spells it, with dashes or underscores.
-fn is_address(text: &str) -> bool {
-    let is_hex = |part: &str, len: usize| {
-        part.len() == len && part.chars().all(|digit| digit.is_ascii_hexdigit())
-    };
-    let is_mac = match text.len() {
-        17 => text.split([':', '-', '_']).all(|part| is_hex(part, 2)),
-        14 => text.split('.').all(|part| is_hex(part, 4)),
-        _ => is_hex(text, 12) && text.contains(char::is_alphabetic),
-    };
-    let is_spelt_with =
-        |separator| text.len() < 16 && text.replace(separator, ".").parse::<Ipv4Addr>().is_ok();
-    is_mac
-        || text.len() > 3 && text.parse::<IpAddr>().is_ok()
-        || is_spelt_with('-')
-        || is_spelt_with('_')
-}
-
-/// Whether its values name machines, whatever they look like.
-fn holds_hosts(column: &Column) -> bool {
-    const ENDINGS: [&str; 9] = [
-        "computer",
-        "workstation",
-        "machine",
-        "hostname",
-        "host",
-        "domain",
-        "fqdn",
-        "query",
-        "qname",
-    ];
-    let name = plain_name(&column.name);
-    column.role == Role::Address
-        || name
-            .trim_end_matches("_name")
-            .rsplit('_')
-            .next()
-            .is_some_and(|last| ENDINGS.contains(&last))
-}
-
-/// In a column's name, where `tcp.flags` is no host.
-fn has_a_known_domain(text: &str) -> bool {
-    const DOMAINS: [&str; 14] = [
-        "com", "net", "org", "edu", "gov", "io", "uk", "de", "local", "lan", "internal", "corp",
-        "home", "example",
-    ];
-    text.split('.').skip(1).any(|part| DOMAINS.contains(&part))
-}
-
-fn looks_like_a_host(text: &str) -> bool {
-    text.rsplit_once('.').is_some_and(|(rest, last)| {
-        !rest.is_empty() && last.len() > 1 && last.chars().all(char::is_alphabetic)
-    })
-}
 
 impl Pseudonyms {
     pub async fn of(run: &Run<'_>) -> Result<Rc<Self>> {

@@ -29,17 +29,16 @@ pub const INIT: Setting = Setting::one_of::<Start>("init", "Start")
 pub const CENTRE: Setting = Setting::text("centre.#", "Centre")
     .help("Where a centre starts, as NAME=VALUE,NAME=VALUE. Dragging a centre sets it.");
 
+pub(super) const TASKS: &[(Task, &[Panel])] = &[
+    (Task::Clustering, &[Panel::Clusters, Panel::Elbow, Panel::Descriptions, Panel::Silhouettes]),
+    (Task::Anomaly, ANOMALY_PANELS),
+];
+
 pub const MODEL: Model = Model {
     key: "kmeans",
     label: "k-means",
     help: "Gives each row to its nearest centre, moves each centre to the middle of its rows, and repeats. It uses no labels.",
-    tasks: &[
-        (
-            Task::Clustering,
-            &[Panel::Clusters, Panel::Elbow, Panel::Descriptions, Panel::Silhouettes],
-        ),
-        (Task::Anomaly, ANOMALY_PANELS),
-    ],
+    tasks: TASKS,
     needs_scaling: true,
     settings: &[&N_CLUSTERS, &INIT, &SEED, &CENTRE],
     readout: &[&STEP],

@@ -8,11 +8,11 @@ use ndarray::{Array1, Array2, ArrayView2};
 use super::kmeans::{self, INIT, N_CLUSTERS};
 use super::matrices::{products, row_major, rows, to_probabilities};
 use super::points::{Lanes, Points, weighted_sums};
-use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
+use super::{Fitted, Model, SEED, STEP, Training};
 use crate::base::stats::argmax;
 use crate::base::{Result, pause};
 use crate::refuse;
-use crate::settings::{Panel, Range, Setting, Settings};
+use crate::settings::{Range, Setting, Settings};
 
 pub const REG_COVAR: Setting =
     Setting::number("reg_covar", "Least variance", Range::real(1e-12, 100.0).log_slider(1e-6, 1.0))
@@ -24,13 +24,7 @@ pub const MODEL: Model = Model {
     key: "gmm",
     label: "Gaussian mixture",
     help: "Describes the rows as a few overlapping bells of any shape. Each row belongs to each cluster with some probability.",
-    tasks: &[
-        (
-            Task::Clustering,
-            &[Panel::Clusters, Panel::Elbow, Panel::Descriptions, Panel::Silhouettes],
-        ),
-        (Task::Anomaly, ANOMALY_PANELS),
-    ],
+    tasks: kmeans::TASKS,
     needs_scaling: true,
     max_rows: 10_000,
     settings: &[&N_CLUSTERS, &INIT.folded(), &REG_COVAR, &SEED],

@@ -61,28 +61,39 @@ pub enum Content {
     Table(Imported),
 }
 
+#[derive(Clone, Copy)]
+pub struct Progress {
+    /// Of the file as stored.
+    pub bytes: u64,
+    pub packets: usize,
+}
+
 impl Source {
-    /// Reads a file, telling `progress` how many of its bytes are done. A refusal names the file.
-    pub async fn read(name: &str, file: Rc<dyn File>, progress: impl Fn(u64)) -> Result<Self> {
+    /// Reads a file, unless `progress` refuses to go on. A refusal names the file.
+    pub async fn read(
+        name: &str,
+        file: Rc<dyn File>,
+        progress: impl Fn(Progress) -> Result<()>,
+    ) -> Result<Self> {
         Self::read_with(name, file, &Settings::default(), progress).await
     }
 
     /// The same file, read as a table under other [`import::SETTINGS`].
     pub async fn read_again(&self, settings: &Settings) -> Result<Self> {
-        let source = Self::read_with(&self.name, self.file.clone(), settings, |_| {}).await?;
+        let source = Self::read_with(&self.name, self.file.clone(), settings, |_| Ok(())).await?;
         Ok(Self { class: self.class.clone(), ..source })
     }
 
     /// The same file, read again under another name.
     pub async fn renamed(&self, name: &str) -> Result<Self> {
-        Self::read(name, self.file.clone(), |_| {}).await
+        Self::read(name, self.file.clone(), |_| Ok(())).await
     }
 
     async fn read_with(
         name: &str,
         file: Rc<dyn File>,
         settings: &Settings,
-        progress: impl Fn(u64),
+        progress: impl Fn(Progress) -> Result<()>,
     ) -> Result<Self> {
         let named = |text: &str| format!("{name}: {text}");
         let mut contents = Contents::new(file.chunks(0));
@@ -157,7 +168,7 @@ async fn read_content(
     name: &str,
     size: Option<u64>,
     settings: &Settings,
-    progress: impl Fn(u64),
+    progress: impl Fn(Progress) -> Result<()>,
 ) -> Result<Content> {
     let share_read = |contents: &Contents| {
         size.map(|size| contents.bytes_read() as f64 / size as f64).filter(|&share| share > 0.02)
@@ -175,7 +186,7 @@ async fn read_content(
         {
             reader.push(chunk);
             share_read(contents).into_iter().for_each(|share| reader.make_room(share));
-            progress(contents.bytes_read());
+            progress(Progress { bytes: contents.bytes_read(), packets: reader.packet_count() })?;
             pause().await;
         }
         return Ok(Content::Capture(Box::new(reader.finish()?.analysed().await)));
@@ -192,7 +203,7 @@ async fn read_content(
         share_read(contents)
             .into_iter()
             .for_each(|share| make_room(&mut bytes, share, MAX_TEXT_BYTES));
-        progress(contents.bytes_read());
+        progress(Progress { bytes: contents.bytes_read(), packets: 0 })?;
         pause().await;
     }
     let mut imported = import::read(&bytes, settings).await?;

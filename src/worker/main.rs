@@ -8,11 +8,13 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use js_sys::{Array, Uint8Array};
+use pcaplab::base::words::thousands;
 use pcaplab::experiment::{Engine, FileId};
 use pcaplab::handover::archive;
 use pcaplab::panels::messages::{Reply, Request, Slot};
 use pcaplab::panels::{self, Answer, Question};
-use pcaplab::source::Source;
+use pcaplab::refuse;
+use pcaplab::source::{Progress, Source};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
@@ -24,6 +26,8 @@ use queue::Queue;
 /// A question this young is finished even if a newer one has come. Otherwise a slider that keeps
 /// moving would never get a picture.
 const GRACE_MS: f64 = 60.0;
+/// Their flows must fit beside them in 4 GB.
+const MAX_PACKETS_IN_A_TAB: usize = 25_000_000;
 const PROGRESS_EVERY_MS: f64 = 50.0;
 
 struct Load {
@@ -88,11 +92,19 @@ impl Worker {
         loop {
             let (id, Load { name, class, blob }) = self.loads.take(|_| true).await;
             let last_report_ms = std::cell::Cell::new(now_ms());
-            let progress = |bytes| {
+            let held = self.engine.packet_count();
+            let progress = |Progress { bytes, packets }| {
+                if held + packets > MAX_PACKETS_IN_A_TAB {
+                    refuse!(
+                        "With it, the captures would hold over {} packets, the limit for a tab. Remove a file, or drop a part of this one.",
+                        thousands(MAX_PACKETS_IN_A_TAB)
+                    );
+                }
                 if now_ms() - last_report_ms.get() > PROGRESS_EVERY_MS {
                     last_report_ms.set(now_ms());
                     send(&Reply::Progress { id, bytes });
                 }
+                Ok(())
             };
             let read = async {
                 let file = Rc::new(BlobFile(blob));

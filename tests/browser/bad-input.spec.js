@@ -1,9 +1,19 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, sample, test } from "./lab.js";
 import { parseCsv, unzipped } from "./reading.js";
 
 const [CALL, SHELL] = sample("call-1", "shell-1");
+
+/** About 5,000 packets, many times over: gzip members can simply follow each other. */
+function repeatedCall(info, name, times) {
+  const [path, records] = [
+    info.outputPath(`${name}.pcap.gz`),
+    gzipSync(unzipped(CALL).subarray(24)),
+  ];
+  writeFileSync(path, Buffer.concat([readFileSync(CALL), ...Array(times - 1).fill(records)]));
+  return path;
+}
 
 test("bad files are named with their cause, and what was loaded stays", async ({ lab, page }) => {
   await lab.open();
@@ -32,13 +42,7 @@ test("a long load shows progress, leaves the page alive, and can be cancelled", 
   lab,
   page,
 }, info) => {
-  // Fifteen million packets: gzip members can simply follow each other.
-  const plain = unzipped(CALL);
-  const long = info.outputPath("long.pcap.gz");
-  writeFileSync(
-    long,
-    Buffer.concat([readFileSync(CALL), ...Array(3000).fill(gzipSync(plain.subarray(24)))]),
-  );
+  const long = repeatedCall(info, "long", 3000);
   await lab.open();
   await lab.drop([CALL, SHELL]);
   await lab.startDrop([long]);
@@ -124,4 +128,80 @@ test("markup and formulas in names stay text", async ({ lab, page }) => {
   await expect(lab.panel("table").getByRole("cell", { name: markup })).toBeVisible();
   expect((await lab.download("Download CSV")).toString()).toContain("\n'=1+1,-2,");
   await expect(page.locator("img")).toHaveCount(0);
+});
+
+for (const [fate, befall] of Object.entries({
+  changed: (path) => writeFileSync(path, readFileSync(SHELL)),
+  removed: rmSync,
+})) {
+  test(`a file that is ${fate} after the drop keeps its rows, and gives no wrong bytes`, async ({
+    lab,
+    page,
+  }, info) => {
+    const path = info.outputPath("call.pcap.gz");
+    writeFileSync(path, readFileSync(CALL));
+    // Browsers tell a change by the time stamp.
+    utimesSync(path, 1e9, 1e9);
+    await lab.open();
+    await lab.drop([path, SHELL]);
+    const accuracy = await lab.score("Accuracy").innerText();
+    befall(path);
+    const toggleBits = async () => {
+      await lab.click("Features");
+      await page.getByText("Header bits (nPrint)").click();
+      await lab.click("Model");
+    };
+    await toggleBits();
+    await expect(page.locator(".stage .problem")).toContainText(
+      "call.pcap.gz has changed or moved",
+    );
+    await expect(page.locator("canvas:visible, .headline")).toHaveCount(0);
+    await toggleBits();
+    await expect(lab.score("Accuracy")).toHaveText(accuracy);
+  });
+}
+
+test("a storm of clicks during a load ends on the picture of the last one", async ({
+  lab,
+  page,
+}, info) => {
+  const long = repeatedCall(info, "long", 300);
+  await lab.open();
+  await lab.drop([CALL, SHELL]);
+  await lab.startDrop([long]);
+  await page.evaluate(async () => {
+    const stages = document.querySelectorAll("nav button");
+    for (let click = 0; click <= 7 * 20 + 3; click++) {
+      stages[click % 7].click();
+      await new Promise((done) => setTimeout(done, click % 5));
+    }
+  });
+  await page.getByRole("slider", { name: "Depth" }).fill("2");
+  await lab.idle();
+  const shown = async () => [
+    await page.locator(".headline").innerText(),
+    await page
+      .locator("canvas")
+      .last()
+      .evaluate((own) => own.toDataURL()),
+  ];
+  await expect(page.locator(".confusion tbody th")).toHaveText(["call-1", "long", "shell-1"]);
+  const afterStorm = await shown();
+  await lab.open("max_depth=2");
+  await lab.drop([CALL, SHELL, long]);
+  await expect.poll(shown).toEqual(afterStorm);
+});
+
+test("a file that would overfill the tab is refused, and the others stay", async ({
+  lab,
+  page,
+}, info) => {
+  test.slow();
+  await lab.open("page=data&show=files&filter=frame.number<100");
+  await lab.drop([repeatedCall(info, "first", 2000)]);
+  await lab.drop([repeatedCall(info, "second", 9000)]);
+  await expect(page.getByRole("alert")).toContainText(
+    "second.pcap.gz: With it, the captures would hold over 25,000,000",
+  );
+  await expect(lab.panel("files").locator("tbody th")).toHaveText(["first.pcap.gz"]);
 });

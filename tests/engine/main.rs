@@ -2,6 +2,7 @@
 //! the folder that `PCAPLAB_DATA` names; `scripts/test` runs them when it is set.
 #![allow(clippy::unwrap_used)]
 
+mod architecture;
 mod audit;
 mod captures;
 mod command_line;
@@ -9,6 +10,7 @@ mod estimators;
 mod evidence;
 mod filters;
 mod flows;
+mod fuzzed;
 mod goldens;
 mod handover;
 mod headline;

@@ -62,7 +62,7 @@ fn files(random: &mut Random, packets: usize) -> Vec<Vec<u8>> {
 fn in_pieces(bytes: &[u8], len: usize) -> Lab {
     let mut lab = Lab::default();
     lab.add(
-        block_on(Source::read("file", Rc::new(InPieces(bytes.to_vec(), len)), |_| {})).unwrap(),
+        block_on(Source::read("file", Rc::new(InPieces(bytes.to_vec(), len)), |_| Ok(()))).unwrap(),
     );
     lab
 }

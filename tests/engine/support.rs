@@ -84,7 +84,7 @@ impl Lab {
 }
 
 pub fn read(name: &str, bytes: &[u8]) -> Result<Source> {
-    block_on(Source::read(name, Rc::new(bytes.to_vec()), |_| {}))
+    block_on(Source::read(name, Rc::new(bytes.to_vec()), |_| Ok(())))
 }
 
 pub fn open(path: &Path) -> Result<Source> {

@@ -9,6 +9,7 @@ use crate::evaluate::split::{Method, Part, SPLIT};
 use crate::experiment::labels::UNIQUE;
 use crate::table::{Column, Role};
 
+const ROWS_AT_ONCE: usize = 1 << 14;
 const FEWEST_FRESH: usize = 20;
 /// Shares of the scored rows.
 const SOME: f64 = 0.05;
@@ -96,17 +97,26 @@ async fn hashes(columns: &[&Column], rows: usize, is_scrambled: bool) -> Vec<u64
     if is_scrambled {
         Random::new(0).shuffle(&mut order);
     }
+    let mut identities = Vec::with_capacity(rows);
     for column in columns {
         order.rotate_left(usize::from(is_scrambled));
-        for (hash, &row) in hashes.iter_mut().zip(&order) {
-            let mixed =
-                (*hash ^ column.values.identity(row as usize)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            *hash = (mixed ^ mixed >> 32)
-                .wrapping_mul(0xbf58_476d_1ce4_e5b9)
-                .rotate_left(29)
-                .wrapping_add(1);
+        identities.clear();
+        for first in (0..rows).step_by(ROWS_AT_ONCE) {
+            identities.extend(
+                (first..rows.min(first + ROWS_AT_ONCE)).map(|row| column.values.identity(row)),
+            );
+            pace.spend(ROWS_AT_ONCE * 3).await;
         }
-        pace.spend(rows * 3).await;
+        for (hashes, order) in hashes.chunks_mut(ROWS_AT_ONCE).zip(order.chunks(ROWS_AT_ONCE)) {
+            for (hash, &row) in hashes.iter_mut().zip(order) {
+                let mixed = (*hash ^ identities[row as usize]).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                *hash = (mixed ^ mixed >> 32)
+                    .wrapping_mul(0xbf58_476d_1ce4_e5b9)
+                    .rotate_left(29)
+                    .wrapping_add(1);
+            }
+            pace.spend(ROWS_AT_ONCE * 3).await;
+        }
     }
     hashes
 }

@@ -7,6 +7,7 @@ use crate::base::Order;
 
 /// Scores that differ by less than this share differ by rounding, and count as tied.
 const TIE: f64 = 1e-13;
+const BATCH: usize = 256;
 
 pub struct Totals {
     pub slots: Vec<f64>,
@@ -88,6 +89,7 @@ pub struct Search {
     /// For each rank, its rows. Only counted if leaves have a least size.
     rows: Vec<usize>,
     sorter: Sorter,
+    batch: Vec<Sample>,
     /// `n log n` for small whole `n`, which is nearly all that entropy asks for.
     logs: Vec<f64>,
 }
@@ -105,6 +107,7 @@ impl Search {
             histogram: Histogram::default(),
             rows: vec![],
             sorter: Sorter::default(),
+            batch: vec![],
             logs,
         }
     }
@@ -196,8 +199,16 @@ impl Search {
         let keys = sorter.sort(ranked, samples);
         let (first, mut weight) = ((keys[0] >> 32) as u32, 0.0);
         let mut below = first;
+        let mut batch = std::mem::take(&mut self.batch);
         for (rows, &key) in keys.iter().enumerate() {
-            let (above, sample) = ((key >> 32) as u32, &samples[key as u32 as usize]);
+            // Fetching many samples in one go lets the waits for memory overlap.
+            if rows % BATCH == 0 {
+                batch.clear();
+                batch.extend(
+                    keys[rows..].iter().take(BATCH).map(|&key| samples[key as u32 as usize]),
+                );
+            }
+            let (above, sample) = ((key >> 32) as u32, &batch[rows % BATCH]);
             if above != below {
                 self.consider(
                     Cut { feature, below, above, score: 0.0 },
@@ -210,7 +221,7 @@ impl Search {
             weight += sample.sums[1];
             self.left[sample.slot as usize] += sample.sums[0];
         }
-        self.sorter = sorter;
+        (self.sorter, self.batch) = (sorter, batch);
         below != first
     }
 

@@ -8,7 +8,7 @@ use super::{DATES, DECIMAL, Imported};
 use crate::base::words::{count, shorten};
 use crate::base::{Dictionary, NONE, Notice, Result, Unit, pause};
 use crate::settings::Settings;
-use crate::table::{Column, MAX_TABLE_BYTES, NO_TIME, Role, Texts, Values, check_size};
+use crate::table::{Column, NO_TIME, Role, Texts, Values, check_size};
 
 /// A column is numbers or times if at least this share of its filled cells is.
 const AGREEMENT: f64 = 0.9;
@@ -110,8 +110,9 @@ pub struct Collector {
     names: Vec<String>,
     columns: Vec<Cells>,
     rows: usize,
-    /// Of the whole text: about as many rows as there will be.
+    /// Of the whole text.
     lines: usize,
+    text_len: usize,
     decimal: Decimal,
     /// What to assume of a file whose numbers could be read either way.
     usual_decimal: Decimal,
@@ -127,6 +128,7 @@ impl Collector {
             columns: Vec::new(),
             rows: 0,
             lines,
+            text_len: text.len(),
             decimal,
             usual_decimal,
             dates,
@@ -146,6 +148,11 @@ impl Collector {
 
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// Lines may be blank, but each cell takes a byte.
+    fn expected_rows(&self) -> usize {
+        self.lines.min(self.text_len / self.width().max(1))
     }
 
     /// Adds a column that is missing in the rows so far.
@@ -169,7 +176,10 @@ impl Collector {
     pub async fn add_row<'a>(&mut self, cells: impl Iterator<Item = &'a str>) -> Result<()> {
         self.push(cells);
         if self.rows.is_multiple_of(ROWS_PER_STEP) {
-            check_size(self.rows, self.width(), 8.0)?;
+            check_size(self.rows.max(self.expected_rows()), self.width(), 8.0)?;
+            // By now, the columns of text have shown themselves.
+            let rows = if self.rows == ROWS_PER_STEP { self.expected_rows() } else { 0 };
+            self.columns.iter_mut().for_each(|column| column.reserve(rows));
             pause().await;
         }
         Ok(())
@@ -179,11 +189,6 @@ impl Collector {
     fn push<'a>(&mut self, mut cells: impl Iterator<Item = &'a str>) {
         self.columns.iter_mut().for_each(|column| column.push(cells.next().unwrap_or_default()));
         self.rows += 1;
-        // By now, the columns of text have shown themselves.
-        if self.rows == ROWS_PER_STEP {
-            let rows = self.lines.min(MAX_TABLE_BYTES as usize / 8 / self.width().max(1));
-            self.columns.iter_mut().for_each(|column| column.reserve(rows));
-        }
     }
 
     pub async fn finish(self, format: &str) -> Imported {
