@@ -46,9 +46,8 @@ for (const [name, files] of Object.entries(TWO_CAPTURES)) {
     await lab.click("Confusion");
     const right = own.filter((row) => row.predicted === first).length;
     await lab.expectPicture("confusion");
-    await expect(lab.page.getByLabel(new RegExp(`of ${first} .* as ${first}`))).toHaveText(
-      String(right),
-    );
+    const { tip } = await lab.find("confusion", new RegExp(`of ${first} .* as ${first}`));
+    expect(parseInt(tip)).toBe(right);
     await lab.click("ROC and precision");
     await lab.expectPicture("roc");
     await lab.choose("Model", "Decision tree");
