@@ -8,10 +8,16 @@
   // The smallest module that uses SIMD.
   var SIMD_PROBE = "AGFzbQEAAAABBQFgAAF7AwIBAAoKAQgAQQD9D/1iCw==";
 
-  // Runs in the worker, after its bindings. The first message is the compiled module.
+  // Runs in the worker, after its bindings. Requests that come before the compiled module wait for it.
   var WORKER_START =
     "\nself.onunhandledrejection = (event) => { throw event.reason; };" +
-    "self.onmessage = (event) => { self.onmessage = null; wasm_bindgen.initSync({ module: event.data }); };";
+    "const early = [];" +
+    "self.onmessage = ({ data }) => {" +
+    "  if (!(data instanceof WebAssembly.Module)) return early.push(data);" +
+    "  self.onmessage = null;" +
+    "  wasm_bindgen.initSync({ module: data });" +
+    "  for (const data of early.splice(0)) self.dispatchEvent(new MessageEvent('message', { data }));" +
+    "};";
 
   function isCapable() {
     return (
@@ -39,26 +45,29 @@
     });
   }
 
-  function fetchAll() {
-    return Promise.all([
-      bytesOf("app_bg.wasm").then(WebAssembly.compile),
-      bytesOf("worker_bg.wasm").then(WebAssembly.compile),
-      bytesOf("worker.js"),
-    ]);
+  function fetchPage() {
+    return Promise.all([bytesOf("app_bg.wasm").then(WebAssembly.compile), bytesOf("worker.js")]);
   }
 
-  /** @param {[WebAssembly.Module, WebAssembly.Module, ArrayBuffer]} parts */
+  /**
+   * The engine is most of the download, so the first screen does not wait for it.
+   * @param {[WebAssembly.Module, ArrayBuffer]} parts
+   */
   function start(parts) {
+    var engine = bytesOf("worker_bg.wasm").then(WebAssembly.compile);
     // The page's policy binds a worker made from a blob, but not one loaded from an address.
     var address = URL.createObjectURL(
-      new Blob([parts[2], WORKER_START], { type: "text/javascript" }),
+      new Blob([parts[1], WORKER_START], { type: "text/javascript" }),
     );
     window.pcaplab.startWorker = function () {
       var worker = new Worker(address);
-      worker.postMessage(parts[1]);
+      engine.then(worker.postMessage.bind(worker), Boolean);
       return worker;
     };
-    return wasm_bindgen({ module_or_path: parts[0] });
+    return wasm_bindgen({ module_or_path: parts[0] }).then(function () {
+      status.remove();
+      return engine;
+    });
   }
 
   /** @param {Error} error */
@@ -69,14 +78,14 @@
     link.textContent = "Try it in a new tab.";
     status.textContent = "Pcaplab could not start (" + error.message + "). ";
     status.appendChild(link);
+    document.body.replaceChildren(status);
   }
 
   window.pcaplab
     .whenSeen()
-    .then(fetchAll)
+    .then(fetchPage)
     .then(start)
     .then(function () {
-      status.remove();
       // Where nothing can be stored, the site still works while there is a network.
       site.keepForOffline().catch(Boolean);
     }, explain);

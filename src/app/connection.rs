@@ -31,6 +31,14 @@ struct Line {
     next_slot: Slot,
     /// Parts of the page that are yet to be built, and may have questions.
     holds: u32,
+    is_starting: bool,
+}
+
+impl Line {
+    fn is_quiet(&self) -> bool {
+        let is_served = |asker: &Asker| asker.answered == asker.asked || !asker.is_awaited;
+        !self.is_starting && self.holds == 0 && self.askers.values().all(is_served)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -57,17 +65,24 @@ impl Connection {
                 Reply::Answered { slot, serial, answer } => {
                     self.deliver(slot, serial, answer, blob)
                 }
+                Reply::Ready => {
+                    self.line.write_value().is_starting = false;
+                    self.settle();
+                }
                 other => on_file(other),
             }
         });
         let on_error = EventListener::once(&worker, "error", move |_| on_death());
         self.stop();
-        self.line.write_value().worker = Some((worker, [on_message, on_error]));
+        self.line.update_value(|line| {
+            (line.worker, line.is_starting) = (Some((worker, [on_message, on_error])), true)
+        });
     }
 
     pub fn stop(self) {
         let mut line = self.line.write_value();
         line.worker.take().inspect(|(worker, _)| worker.terminate());
+        line.is_starting = false;
         line.askers.values_mut().for_each(|asker| asker.answered = asker.asked);
         self.settle();
     }
@@ -165,15 +180,7 @@ impl Connection {
     /// An answer can add a panel or resize one, which asks again during the next frame.
     fn settle(self) {
         let check = move || {
-            if self.is_busy.get_untracked()
-                && self.line.read_value().holds == 0
-                && self
-                    .line
-                    .read_value()
-                    .askers
-                    .values()
-                    .all(|asker| asker.answered == asker.asked || !asker.is_awaited)
-            {
+            if self.is_busy.get_untracked() && self.line.read_value().is_quiet() {
                 self.is_busy.set(false);
             }
         };

@@ -16,7 +16,6 @@ use crate::base::{Random, Result};
 use crate::evaluate::Ranking;
 use crate::evaluate::split::Part;
 use crate::learn::kmeans::CENTRE;
-use crate::learn::pca::N_COMPONENTS;
 use crate::learn::{Fitted, Target, Task, Training, Transform, stack};
 use crate::refuse;
 use crate::settings::Setting;
@@ -188,11 +187,8 @@ impl Run<'_> {
         );
         let compute = async {
             let (training, target_transform) = self.training(&job, &prepared).await?;
-            // With every component, PCA would rebuild any row and find none strange.
-            let most = if job.task == Task::Anomaly { training.x.ncols() - 1 } else { usize::MAX };
-            let settings =
-                self.settings.with(&N_COMPONENTS, self.settings.whole(&N_COMPONENTS).min(most));
-            let (model, seconds) = self.engine.timed(job.model.fit(&training, &settings)).await;
+            let (model, seconds) =
+                self.engine.timed(job.model.fit(&training, &self.settings)).await;
             let (job, prepared, seconds) =
                 (job.clone(), prepared.clone(), Rc::new(Cell::new(seconds)));
             Ok(Fit {
@@ -229,7 +225,7 @@ impl Run<'_> {
             );
         }
         let mut table = crate::table::Table::clone(&*self.table().await?);
-        if fit.job.model.key == crate::learn::rule::MODEL.key {
+        if fit.job.model.is_written {
             table.columns = self.input_columns().await?;
         }
         let prepared = Prepared {
@@ -291,6 +287,7 @@ impl Run<'_> {
         let (labelled, rows) = (self.labelled().await?, &prepared.rows);
         let mut training = Training {
             starts: self.starts(&prepared.recipe),
+            is_normal: job.task == Task::Anomaly,
             ..Training::new(prepared.x.clone(), Target::None)
         };
         let mut transform = Transform::IDENTITY;

@@ -59,7 +59,7 @@ pub fn projection_of(name: &str) -> Option<&'static str> {
 impl Run<'_> {
     pub async fn input_columns(&self) -> Result<Vec<Column>> {
         let job = self.job().await?;
-        if job.model.key == rule::MODEL.key {
+        if job.model.is_written {
             return Ok(self.rule_column().await?.to_vec());
         }
         match self.settings.choice(&INPUTS) {

@@ -204,7 +204,10 @@ impl Run<'_> {
     async fn projection_scores(&self, fit: &Fit) -> Result<ProjectionScores> {
         const ROWS: usize = 1000;
         let kept = async |rows: &[u32]| -> Result<f64> {
-            let rows = fit.affordable(rows, 4);
+            if fit.job.task == Task::Embedding {
+                return Ok(f64::NAN);
+            }
+            let rows = Random::new(0).sample(&fit.affordable(rows, 4), fit.recipe().most_rows());
             let x = match rows == fit.prepared.rows {
                 true => fit.prepared.x.clone(),
                 false => fit.recipe().matrix(&rows).await?.into_shared(),
@@ -216,11 +219,7 @@ impl Run<'_> {
                 .sum();
             let error = fit.model.strangeness_paced(x.view()).await.sum() * x.ncols() as f64
                 / x.nrows() as f64;
-            Ok(if fit.job.task == Task::Embedding {
-                f64::NAN
-            } else {
-                1.0 - ratio(error, variance)
-            })
+            Ok(1.0 - ratio(error, variance))
         };
         let places =
             Random::new(0).sample(&Vec::from_iter(0..fit.prepared.rows.len() as u32), ROWS);

@@ -100,7 +100,9 @@ impl PacketColumn {
         let mut column =
             Column::new(self.name, values).role(self.role).unit(self.unit).help(self.help);
         match self.name {
-            "gap" => Column { bounds: (0.0, f64::MAX), ..column }.measures(Measures::TIMES),
+            "gap" => {
+                Column { bounds: (0.0, crate::table::LARGEST), ..column }.measures(Measures::TIMES)
+            }
             "time" => Column { bounds: (0.0, 2f64.powi(62) / 1e9), ..column },
             "length" | "payload" => column.measures(Measures::SIZES),
             _ => {

@@ -33,6 +33,7 @@ pub const MODEL: Model = Model {
     ],
     settings: &[&ROUNDS, &LEARNING_RATE, &MAX_DEPTH, &MIN_SAMPLES_LEAF],
     readout: &[&STEP],
+    steps: "Rounds",
     ..Model::USUAL
 };
 
@@ -149,15 +150,12 @@ impl Fitted for Boosting {
         for (output, tree) in
             self.rounds[..self.shown].iter().flat_map(|trees| trees.iter().enumerate())
         {
-            scores
-                .column_mut(output)
-                .iter_mut()
-                .zip(x.outer_iter())
-                .for_each(|(score, row)| *score += tree.value(tree.leaf(row))[0]);
+            tree.add_answers(&x, &mut scores, output);
         }
-        self.outputs
-            .as_ref()
-            .map_or_else(|| scores.clone(), |outputs| outputs.probabilities(scores.clone()))
+        match &self.outputs {
+            Some(outputs) => outputs.probabilities(scores),
+            None => scores,
+        }
     }
 
     fn cost(&self) -> usize {

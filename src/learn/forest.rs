@@ -37,6 +37,7 @@ pub const FOREST: Model = Model {
         &SEED,
     ],
     readout: &[&STEP],
+    steps: "Trees",
     ..Model::USUAL
 };
 
@@ -135,13 +136,7 @@ impl Fitted for Forest {
     fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let x = row_major(x);
         let mut sums = Array2::zeros((x.nrows(), self.trees[0].value(0).len()));
-        for tree in &self.trees[..self.voters] {
-            for (row, mut sum) in x.outer_iter().zip(sums.outer_iter_mut()) {
-                sum.iter_mut()
-                    .zip(tree.value(tree.leaf(row)))
-                    .for_each(|(sum, value)| *sum += value);
-            }
-        }
+        self.trees[..self.voters].iter().for_each(|tree| tree.add_answers(&x, &mut sums, 0));
         sums / self.voters as f64
     }
 

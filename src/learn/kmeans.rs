@@ -9,6 +9,7 @@ use super::matrices::{column_means, row_major, rows};
 use super::points::{LANES, Lanes, Points, squared_distances};
 use super::{ANOMALY_PANELS, Fitted, Model, SEED, STEP, Task, Training};
 use crate::base::stats::argmax;
+use crate::base::words::count;
 use crate::base::{Pace, Random, Result};
 use crate::settings::{Panel, Range, Setting, Settings};
 
@@ -290,7 +291,10 @@ impl Fitted for KMeans {
     fn warning(&self) -> Option<String> {
         let found = self.step().centres.nrows();
         (found < self.wanted).then(|| {
-            format!("Only {found} rows differ from each other, so there are {found} clusters.")
+            format!(
+                "The rows take only {}, which make as many clusters.",
+                count(found, "distinct value")
+            )
         })
     }
 

@@ -36,6 +36,7 @@ pub const MODEL: Model = Model {
     needs_scaling: true,
     settings: &[&C, &DEGREE, &PENALTY.folded(), &BUMPS, &MAX_ITER, &TOLERANCE],
     readout: &[&STEP],
+    steps: "Steps of descent",
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

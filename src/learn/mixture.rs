@@ -67,7 +67,8 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Mixture> {
             training.x.ncols()
         );
     }
-    let memberships = kmeans::fit(training, settings).await?.predict(training.x.view());
+    let undragged = Training { starts: Vec::new(), ..training.clone() };
+    let memberships = kmeans::fit(&undragged, settings).await?.predict(training.x.view());
     refine(training.x.view(), memberships, settings.number(&REG_COVAR)).await
 }
 

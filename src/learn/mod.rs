@@ -135,10 +135,14 @@ pub struct Model {
     pub settings: &'static [&'static Setting],
     /// Settings that pick a view of a fitted model, and need no new fit.
     pub readout: &'static [&'static Setting],
+    /// What its [`STEP`] counts.
+    pub steps: &'static str,
     /// How far its scores may differ between machines, whose sums run in different orders.
     pub tolerance: f64,
     /// Whether its anomaly scores stop growing just beyond the edge of what it has seen.
     pub levels_off: bool,
+    /// Whether the student writes it, so that its one feature is whether a row matches.
+    pub is_written: bool,
 }
 
 /// The [`Model::tolerance`] of a model that is fitted by descent, which magnifies rounding.
@@ -155,8 +159,10 @@ impl Model {
         max_rows: usize::MAX,
         settings: &[],
         readout: &[],
+        steps: "Steps",
         tolerance: 1e-6,
         levels_off: false,
+        is_written: false,
     };
 
     pub fn find(key: &str) -> Option<&'static Self> {
@@ -185,11 +191,13 @@ pub struct Training {
     pub weights: Vec<f64>,
     /// Starting values set by hand: a centre, a feature, and its value there.
     pub starts: Vec<(usize, usize, f64)>,
+    /// Whether the rows are normal ones, for others to be compared with.
+    pub is_normal: bool,
 }
 
 impl Training {
     pub fn new(x: impl Into<ndarray::ArcArray2<f64>>, target: Target) -> Self {
-        Self { x: x.into(), target, weights: Vec::new(), starts: Vec::new() }
+        Self { x: x.into(), target, weights: Vec::new(), starts: Vec::new(), is_normal: false }
     }
 
     #[inline]

@@ -165,7 +165,7 @@ impl Fitted for Neighbours {
         })
     }
 
-    /// The mean distance to the neighbours.
+    /// The mean distance to the neighbours, weighted as their votes are.
     fn strangeness(&self, x: ArrayView2<f64>) -> Array1<f64> {
         self.predict(x).column(0).to_owned()
     }

@@ -6,6 +6,7 @@ use super::matrices::{column_means, scatter, symmetric_eigen};
 use super::{ANOMALY_PANELS, Fitted, Model, Task, Training};
 use crate::base::Result;
 use crate::base::stats::argmax;
+use crate::refuse;
 use crate::settings::{Panel, Range, Setting, Settings};
 
 pub const N_COMPONENTS: Setting =
@@ -38,6 +39,13 @@ pub struct Pca {
 }
 
 pub async fn fit(training: &Training, settings: &Settings) -> Result<Pca> {
+    // With every component, it would rebuild any row and find none strange.
+    let most = training.x.ncols() - usize::from(training.is_normal);
+    if most == 0 {
+        refuse!(
+            "PCA needs two features or more to find anomalies. Add one, or choose another model."
+        );
+    }
     let means = column_means(training.x.view());
     let covariance =
         scatter(training.x.view(), &means).await? / (training.x.nrows() - 1).max(1) as f64;
@@ -45,8 +53,7 @@ pub async fn fit(training: &Training, settings: &Settings) -> Result<Pca> {
     for mut vector in vectors.columns_mut() {
         vector *= vector[argmax(&vector.mapv(f64::abs).to_vec())].signum();
     }
-    let components =
-        vectors.slice(s![.., ..settings.whole(&N_COMPONENTS).min(means.len())]).to_owned();
+    let components = vectors.slice(s![.., ..settings.whole(&N_COMPONENTS).min(most)]).to_owned();
     Ok(Pca { means, components, variances: variances.mapv(|variance| variance.max(0.0)) })
 }
 

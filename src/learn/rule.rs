@@ -17,6 +17,7 @@ pub const MODEL: Model = Model {
     help: "One test that you write yourself. Sometimes a block list is enough, and a model that cannot beat it is not worth having.",
     tasks: &[(Task::Classification, &[Panel::Scatter, Panel::Tree])],
     settings: &[&MATCH],
+    is_written: true,
     ..Model::USUAL
 };
 

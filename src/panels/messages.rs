@@ -31,6 +31,8 @@ pub enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
+    /// The engine has been downloaded, and runs.
+    Ready,
     Progress {
         id: FileId,
         bytes: u64,

@@ -71,7 +71,10 @@ impl Scene<'_> {
         let placed: Vec<&Column> = [Some(x), y]
             .into_iter()
             .flatten()
-            .filter(|column| column.name.starts_with("tsne"))
+            .filter(|column| {
+                crate::experiment::reduce::projection_of(&column.name)
+                    == Some(crate::learn::tsne::MODEL.key)
+            })
             .collect();
         rows.retain(|&row| placed.iter().all(|column| column.is_usable(row)));
         let shown = Shown { of: all, ..self.sample(&format!("any {}", rows.len()), &rows).await? };
@@ -106,9 +109,9 @@ impl Scene<'_> {
         let is_coarse = is_whole && all.max() - all.min() <= MOST_JITTERED;
         let margins = [all.min() - JITTER, all.max() + JITTER].into_iter().filter(|_| is_coarse);
         // A column with both bounds, as a toy's, keeps still while its points move.
-        let bounds = [column.bounds.0, column.bounds.1]
-            .into_iter()
-            .filter(|_| column.bounds.0 == -column.bounds.1 && column.bounds.1 < f64::MAX);
+        let bounds = [column.bounds.0, column.bounds.1].into_iter().filter(|_| {
+            column.bounds.0 == -column.bounds.1 && column.bounds.1 < crate::table::LARGEST
+        });
         let mut axis =
             self.column_axis(column, values.iter().copied().chain(margins).chain(bounds)).await?;
         axis.is_jittered = is_coarse;

@@ -138,7 +138,11 @@ pub(super) async fn answer(scene: &Scene<'_>) -> Result<Scorecard> {
         _ => ("It never sees the labels.".into(), 0),
     };
     let sampled = if rows < could_score {
-        format!(" It is slow to ask, so it is scored on a sample of {}.", thousands(could_score))
+        format!(
+            " It is slow to ask, so it is scored on {} of the {}.",
+            thousands(rows),
+            thousands(could_score)
+        )
     } else {
         String::new()
     };

@@ -215,6 +215,7 @@ async fn read_content(
         return Ok(Content::Table(imported));
     };
     let mut capture = export.to_capture().await.analysed().await;
+    progress(Progress { bytes: contents.bytes_read(), packets: capture.packets.len() })?;
     capture.notices.extend(imported.notices);
     Ok(Content::Capture(Box::new(capture)))
 }

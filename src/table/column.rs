@@ -5,6 +5,9 @@ use super::{NO_TIME, Texts, Values};
 use crate::base::words::thousands;
 use crate::base::{Order, Unit, date_and_time};
 
+/// Models square their features. Anything larger than this is a stand-in for infinity.
+pub const LARGEST: f64 = 1e140;
+
 crate::choices! {
     /// What a column is to a model. Only features are used without being asked for.
     Role {
@@ -69,7 +72,7 @@ impl Column {
             unit: if is_time { Unit::Clock } else { Unit::Plain },
             role: if is_time { Role::Clock } else { Role::Feature },
             measures: Measures::empty(),
-            bounds: (f64::MIN, f64::MAX),
+            bounds: (-LARGEST, LARGEST),
             made_from: Vec::new(),
             family: None,
             values: Rc::new(values),

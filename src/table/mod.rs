@@ -11,7 +11,7 @@ pub mod word_counts;
 
 use std::rc::Rc;
 
-pub use column::{Column, Measures, Role};
+pub use column::{Column, LARGEST, Measures, Role};
 pub use dataset::{Account, Dataset, Origin};
 pub use values::{NO_TIME, Texts, Values};
 

@@ -55,6 +55,7 @@ fn main() {
     spawn_local(worker.clone().answer_questions());
     EventListener::new(&scope(), "message", move |event| worker.receive(event.unchecked_ref()))
         .forget();
+    send(&Reply::Ready);
 }
 
 fn send(reply: &Reply) {

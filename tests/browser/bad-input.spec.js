@@ -90,6 +90,28 @@ test("a sample that cannot be downloaded says so, and can be tried again", async
   await expect(page.locator(".headline")).toContainText("252 flows");
 });
 
+test("the first screen takes a drop while the engine is still on its way", async ({
+  lab,
+  page,
+}) => {
+  const held = new Promise((resolve) => page.route("**/worker_bg.wasm", resolve));
+  await page.goto(lab.site.url);
+  await page.locator("input[type=file]").first().setInputFiles(sample("call-1", "video-1"));
+  await expect(page.locator("main")).toHaveAttribute("aria-busy", "true");
+  await (await held).continue();
+  await lab.idle();
+  await lab.expectPicture("boundary");
+});
+
+test("an engine that cannot be downloaded is named, and leaves no dead page", async ({
+  lab,
+  page,
+}) => {
+  await page.route("**/worker_bg.wasm", (route) => route.abort());
+  await page.goto(lab.site.url);
+  await expect(page.locator("body")).toHaveText(/^Pcaplab could not start.*new tab\.$/);
+});
+
 test("a mistyped filter points at its place, and loses nothing", async ({ lab, page }) => {
   await lab.open("sample=apps&page=features");
   await lab.type("Filter", "dns && udp.prt == 53");

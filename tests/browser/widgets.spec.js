@@ -159,6 +159,16 @@ test("a widget fills any frame without scrollbars, and grows with it", async ({ 
   expect(heights[2]).toBeCloseTo(2 * heights[1], 0);
 });
 
+test("no column of a small table is cut off in the smallest widget", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 400, height: 300 });
+  for (const panel of ["summary", "classes", "compare", "deployment", "errors"]) {
+    await lab.open(`sample=apps&show=${panel}&embed=1`);
+    await expect(lab.panel(panel).locator("tbody td").first()).toBeVisible();
+    const holder = lab.panel(panel).locator(".scrolls");
+    expect(await holder.evaluate((own) => own.scrollWidth - own.clientWidth), panel).toBe(0);
+  }
+});
+
 test("a link's faults get a notice, and the widget still draws", async ({ lab, page }) => {
   await lab.open(
     "sample=blobs&model=kmeans&n_clusters=1000000&colour=red&controls=n_clusters,zoom&show=clusters&embed=1",

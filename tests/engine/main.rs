@@ -8,6 +8,7 @@ mod captures;
 mod command_line;
 mod estimators;
 mod evidence;
+mod extremes;
 mod filters;
 mod flows;
 mod fuzzed;

@@ -323,3 +323,11 @@ fn a_downloaded_table_gives_a_model_no_column_that_the_captures_did_not() {
         }
     }
 }
+
+#[test]
+fn numbers_above_a_columns_first_text_keep_their_spelling() {
+    let table =
+        Lab::one("version,size\n1.10,1\n007,2\n,3\n1e3,4\nQUIC,5\nssh,6\n1.10,7\n").table("");
+    assert_eq!(texts(&table, "version"), ["1.10", "007", "", "1e3", "QUIC", "ssh", "1.10"]);
+    assert_eq!(numbers(&table, "size"), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+}

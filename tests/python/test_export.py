@@ -41,6 +41,7 @@ DETERMINISTIC = [
     f"{APPS} model=pca n_components=3",
     f"{ATTACKS} model=pca",
     f"{ATTACKS} model=knn",
+    f"{ATTACKS} model=knn weights=distance",
 ]
 
 SEEDED = [

@@ -174,7 +174,7 @@ fn start_worker(state: State) {
             state.opening.set(Some(*opened));
             remove(state, id);
         }
-        Reply::Answered { .. } => {}
+        Reply::Ready | Reply::Answered { .. } => {}
     };
     // The dead worker's listeners must not be dropped while one of them runs.
     state.connection.start(on_file, move || request_animation_frame(move || recover(state)));

@@ -9,7 +9,6 @@ use crate::evaluate::Measure;
 use crate::experiment::Run;
 use crate::experiment::reduce::{INPUTS, Inputs};
 use crate::experiment::scores::Scores;
-use crate::learn::rule;
 use crate::settings::Choices;
 use crate::table::{Column, Role, Values};
 
@@ -42,7 +41,7 @@ fn fields(columns: &[Column]) -> Vec<String> {
 /// What a model learns from, before any projection. A rule is its author's own choice.
 async fn inputs(run: &Run<'_>) -> Result<Vec<Column>> {
     Ok(match run.settings.choice(&INPUTS) {
-        _ if run.job().await?.model.key == rule::MODEL.key => Vec::new(),
+        _ if run.job().await?.model.is_written => Vec::new(),
         Inputs::Pca | Inputs::Autoencoder => run.usage().await?.used().cloned().collect(),
         _ => run.input_columns().await?,
     })
@@ -218,7 +217,7 @@ fn left_out_note(risks: &[(Risk, Vec<Column>)], picture: Picture) -> Option<Find
 }
 
 pub async fn left_out(case: &Case<'_>) -> Result<Option<Finding>> {
-    if case.fit.job.model.key == rule::MODEL.key {
+    if case.fit.job.model.is_written {
         return Ok(None);
     }
     let (risks, probe) = (unseen(&case.run).await?, Probe::new(case));

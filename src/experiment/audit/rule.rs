@@ -4,7 +4,7 @@ use super::risk::Risk;
 use super::{Case, Finding, Picture};
 use crate::base::words::list;
 use crate::base::{Unit, stats};
-use crate::learn::rule::{MATCH, MODEL};
+use crate::learn::rule::MATCH;
 use crate::settings::Choices;
 
 /// A rule that gets this share of the way from the baseline to a perfect score.
@@ -20,7 +20,7 @@ fn risk_of(field: &str) -> Option<Risk> {
 }
 
 pub fn findings(case: &Case) -> Vec<Finding> {
-    let is_rule = case.fit.job.model.key == MODEL.key;
+    let is_rule = case.fit.job.model.is_written;
     let text = if is_rule { case.run.settings.get(&MATCH) } else { "" };
     let words = text.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
     let baseline = case.marked.baseline();

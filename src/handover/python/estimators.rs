@@ -4,13 +4,18 @@ use crate::base::Result;
 use crate::experiment::catalog;
 use crate::experiment::fit::Fit;
 use crate::learn::Task;
+use crate::learn::basis::Basis;
 use crate::learn::dbscan::Dbscan;
+use crate::learn::linear::Linear;
+use crate::learn::logistic::Logistic;
+use crate::learn::neighbours::{WEIGHTS, Weights};
 use crate::refuse;
 use crate::settings::{Settings, UNSET};
 
 /// What a script may use, by module.
 pub const IMPORTS: &[(&str, &[&str])] = &[
     ("scipy.special", &["logsumexp", "softmax"]),
+    ("scipy.stats", &["hmean"]),
     ("sklearn.cluster", &["DBSCAN", "AgglomerativeClustering", "KMeans"]),
     ("sklearn.compose", &["ColumnTransformer", "TransformedTargetRegressor"]),
     ("sklearn.decomposition", &["PCA"]),
@@ -88,7 +93,9 @@ const BINS: &str = r#"
 def binned(learnt, values, bins=256):
     """Pcaplab's boosting splits only between bins of about equally many training rows."""
     distinct, counts = np.unique(learnt, return_counts=True)
-    size, held, starts = -(-len(learnt) // bins) if len(distinct) > bins else 1, np.inf, []
+    full = counts > len(learnt) // bins
+    size = -(-counts[~full].sum() // (bins - full.sum())) if len(distinct) > bins else 1
+    held, starts = np.inf, []
     for place, count in enumerate(counts):
         if held >= size or count >= size:
             starts.append(place)
@@ -172,9 +179,7 @@ pub fn definition(fit: &Fit, settings: &Settings) -> Result<String> {
     let lead = match fit.job.model.key {
         "boosting" => BINS,
         "linear" | "logistic" if is_set("bumps") => BUMPS,
-        "linear" | "logistic"
-            if fit.model.warning().is_some_and(|warning| warning.contains("powers")) =>
-        {
+        "linear" | "logistic" if has_powers_only(fit) => {
             "X_train, X_scored = (np.hstack([X**power for power in range(1, {degree} + 1)]) for X in (X_train, X_scored))\n"
         }
         "linear" | "logistic" if value("degree") != "1" => {
@@ -186,6 +191,12 @@ pub fn definition(fit: &Fit, settings: &Settings) -> Result<String> {
         _ => "",
     };
     Ok(filled(&format!("{lead}model = {model}\n"), value))
+}
+
+fn has_powers_only(fit: &Fit) -> bool {
+    let of_line = fit.model.as_kind::<Linear>().map(|own| &own.basis);
+    let basis = of_line.or(fit.model.as_kind::<Logistic>().map(|own| &own.basis));
+    matches!(basis, Some(Basis::Polynomial { has_products: false, .. }))
 }
 
 /// The sizes in "16,8". A fit has accepted them, so they are whole numbers.
@@ -202,11 +213,14 @@ fn filled<'a>(template: &str, value: impl Fn(&str) -> &'a str) -> String {
 }
 
 /// An expression for how strange each row of `X_scored` is.
-pub fn strangeness(fit: &Fit) -> &'static str {
+pub fn strangeness(fit: &Fit, settings: &Settings) -> &'static str {
     match fit.job.model.key {
         "pca" | "autoencoder" => "((rebuild(X_scored) - X_scored) ** 2).mean(axis=1)",
+        "knn" if settings.choice::<Weights>(&WEIGHTS) == Weights::Distance => {
+            "hmean(model.kneighbors(X_scored)[0], axis=1)"
+        }
         "knn" => "model.kneighbors(X_scored)[0].mean(axis=1)",
-        "kmeans" => "model.transform(X_scored).min(axis=1)",
+        "kmeans" => "model.transform(X_scored).min(axis=1) ** 2 / X_scored.shape[1]",
         _ => "-model.score_samples(X_scored)",
     }
 }

@@ -242,7 +242,8 @@ impl Export<'_> {
                 scores.training_kept,
             ),
             Scores::Anomalies(scores) => {
-                let strangeness = format!("strangeness = {}\n", estimators::strangeness(fit));
+                let strangeness =
+                    format!("strangeness = {}\n", estimators::strangeness(fit, &run.settings));
                 match scores.auc.is_nan() {
                     true => (
                         format!(

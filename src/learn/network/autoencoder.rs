@@ -31,6 +31,7 @@ pub const MODEL: Model = Model {
     max_rows: 50_000,
     settings: &[&ENCODER, &CODE_SIZE, &OWN_EPOCHS, &OWN_RATE, &SEED],
     readout: &[&STEP],
+    steps: "Epochs",
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

@@ -72,6 +72,7 @@ pub const MODEL: Model = Model {
         &SEED,
     ],
     readout: &[&STEP],
+    steps: "Epochs",
     tolerance: crate::learn::BY_DESCENT,
     ..Model::USUAL
 };

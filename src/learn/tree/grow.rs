@@ -119,7 +119,7 @@ pub async fn grow(
             if own.len() >= FEWEST_TO_HAND_DOWN { tree.features } else { 0 },
             Histogram::default,
         );
-        search.start();
+        search.start(&totals);
         let mut tried = 0;
         while tried < features.len().min(wanted) {
             if let Some((_, random)) = &mut draw {

@@ -7,7 +7,7 @@ mod prune;
 mod ranks;
 mod search;
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2, CowArray, Ix2};
 
 use super::{Fitted, Model, STEP, Task, Training};
 use crate::base::Result;
@@ -64,6 +64,7 @@ pub const MODEL: Model = Model {
     ],
     settings: &[&MAX_DEPTH, &CRITERION, &MIN_SAMPLES_LEAF, &CCP_ALPHA],
     readout: &[&STEP],
+    steps: "Splits",
     ..Model::USUAL
 };
 
@@ -97,6 +98,11 @@ pub struct Split {
 }
 
 impl Split {
+    #[inline]
+    fn child(self, value: f64) -> usize {
+        self.left as usize + usize::from(value > self.threshold)
+    }
+
     pub fn children(self) -> [usize; 2] {
         [self.left as usize, self.left as usize + 1]
     }
@@ -133,13 +139,40 @@ impl Tree {
     pub fn path(&self, row: ArrayView1<f64>) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(0), move |&node: &usize| {
             let split = self.nodes[node].split?;
-            Some(split.left as usize + usize::from(row[split.feature as usize] > split.threshold))
+            Some(split.child(row[split.feature as usize]))
         })
     }
 
     #[inline]
     pub fn leaf(&self, row: ArrayView1<f64>) -> usize {
         self.path(row).last().unwrap_or(0)
+    }
+
+    /// Adds the values of each row's leaf to that row of `sums`, from its `first` column on.
+    #[inline(never)]
+    pub(super) fn add_answers(&self, x: &CowArray<f64, Ix2>, sums: &mut Array2<f64>, first: usize) {
+        // Rows descend side by side, so that their waits for memory overlap.
+        const ABREAST: usize = 8;
+        let (width, outputs) = (x.ncols(), sums.ncols());
+        let groups = x.as_slice().unwrap_or_default().chunks(ABREAST * width);
+        for (rows, sums) in
+            groups.zip(sums.as_slice_mut().unwrap_or_default().chunks_mut(ABREAST * outputs))
+        {
+            let (mut places, mut has_moved) = ([0; ABREAST], true);
+            while std::mem::take(&mut has_moved) {
+                for (place, row) in places.iter_mut().zip(rows.chunks_exact(width)) {
+                    if let Some(split) = self.nodes[*place].split {
+                        (*place, has_moved) = (split.child(row[split.feature as usize]), true);
+                    }
+                }
+            }
+            for (&leaf, sums) in places.iter().zip(sums.chunks_exact_mut(outputs)) {
+                sums[first..]
+                    .iter_mut()
+                    .zip(self.value(leaf))
+                    .for_each(|(sum, value)| *sum += value);
+            }
+        }
     }
 
     /// From left to right.

@@ -49,16 +49,19 @@ impl Ranked {
         keyed.extend(all().find(|own| *own.0 == 0.0).map(|(_, row)| (zero, row)));
         keyed.sort_unstable_by_key(|&(key, _)| key);
         let ties = || keyed.chunk_by(|a, b| a.0 == b.0);
+        let rows_of = |ties: &[(u64, u32)]| if ties[0].0 == zero { zeros } else { ties.len() };
         let rows_per_rank = if bins < values.len() && ties().count() > bins {
-            values.len().div_ceil(bins)
+            // A value that fills a bin takes just one, and leaves the others to the rest of the rows.
+            let full =
+                Vec::from_iter(ties().map(rows_of).filter(|&rows| rows > values.len() / bins));
+            (values.len() - full.iter().sum::<usize>()).div_ceil(bins - full.len())
         } else {
             1
         };
         let (mut ranked, mut held) =
             (Self { of_row: vec![0; values.len()], spans: Vec::new() }, usize::MAX);
         for ties in ties() {
-            let (value, rows) =
-                (values[ties[0].1 as usize], if ties[0].0 == zero { zeros } else { ties.len() });
+            let (value, rows) = (values[ties[0].1 as usize], rows_of(ties));
             if held >= rows_per_rank || rows >= rows_per_rank {
                 ranked.spans.push((value, value));
                 held = 0;

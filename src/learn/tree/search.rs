@@ -75,13 +75,16 @@ pub struct Cut {
     pub feature: u32,
     pub below: u32,
     pub above: u32,
-    score: f64,
 }
 
 pub struct Search {
     criterion: Criterion,
     min_leaf: usize,
     best: Option<Cut>,
+    /// The score that a better cut must pass.
+    bar: f64,
+    /// The node's mean, if it is of numbers.
+    mean: Option<f64>,
     left: Vec<f64>,
     /// Less weight than this in a histogram is what rounding left of none.
     negligible: f64,
@@ -102,6 +105,8 @@ impl Search {
             criterion,
             min_leaf,
             best: None,
+            bar: f64::NEG_INFINITY,
+            mean: None,
             left: vec![],
             negligible: lightest_weight / 2.0,
             histogram: Histogram::default(),
@@ -112,8 +117,9 @@ impl Search {
         }
     }
 
-    pub fn start(&mut self) {
-        self.best = None;
+    pub fn start(&mut self, totals: &Totals) {
+        (self.best, self.bar) = (None, f64::NEG_INFINITY);
+        self.mean = if let [sum] = totals.slots[..] { Some(sum / totals.weight) } else { None };
     }
 
     pub fn best(&self) -> Option<Cut> {
@@ -174,7 +180,7 @@ impl Search {
             }
             if let Some(below) = previous.replace(rank) {
                 self.consider(
-                    Cut { feature, below, above: rank, score: 0.0 },
+                    Cut { feature, below, above: rank },
                     (rows, samples.len() - rows),
                     weight,
                     totals,
@@ -211,7 +217,7 @@ impl Search {
             let (above, sample) = ((key >> 32) as u32, &batch[rows % BATCH]);
             if above != below {
                 self.consider(
-                    Cut { feature, below, above, score: 0.0 },
+                    Cut { feature, below, above },
                     (rows, samples.len() - rows),
                     weight,
                     totals,
@@ -233,13 +239,18 @@ impl Search {
         let right_weight = totals.weight - left_weight;
         let sides = self.left.iter().zip(&totals.slots).map(|(&left, total)| (left, total - left));
         // The higher the score, the lower the impurity that is left.
-        let score = match self.criterion {
-            Criterion::Gini => {
+        let score = match (self.mean, self.criterion) {
+            // Squaring the sums themselves would drown a small spread in a large mean.
+            (Some(mean), _) => {
+                let excess = self.left[0] - mean * left_weight;
+                excess * excess * totals.weight / (left_weight * right_weight)
+            }
+            (None, Criterion::Gini) => {
                 let (left, right) =
                     sides.fold((0.0, 0.0), |sum, (l, r)| (sum.0 + l * l, sum.1 + r * r));
                 left / left_weight + right / right_weight
             }
-            Criterion::Entropy => {
+            (None, Criterion::Entropy) => {
                 let term = |x: f64| {
                     self.logs
                         .get(x as usize)
@@ -251,8 +262,11 @@ impl Search {
                     - term(right_weight)
             }
         };
-        if self.best.is_none_or(|best| score > best.score + TIE * best.score.abs()) {
-            self.best = Some(Cut { score, ..cut });
+        if score > self.bar || self.best.is_none() {
+            let rounding = self.mean.map_or(0.0, |mean| TIE * mean.abs() * totals.weight.sqrt());
+            let size = score.abs();
+            self.bar = score + TIE * size + rounding * (size.sqrt() + rounding);
+            self.best = Some(cut);
         }
     }
 }

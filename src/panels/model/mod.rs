@@ -66,7 +66,7 @@ impl View {
             {
                 Relation::Whole
             }
-            _ if run.job().await?.model.key == crate::learn::rule::MODEL.key => Relation::Slice,
+            _ if run.job().await?.model.is_written => Relation::Slice,
             Boundary::Refit => Relation::Refitted,
             Boundary::Slice => Relation::Slice,
         };

@@ -94,15 +94,8 @@ pub async fn draw(scene: &Scene<'_>, size: Size) -> Result<Figure> {
             (1..=shown.max(1)).map(|trees| (trees as f64, errors[trees - 1])),
         ));
     }
-    let across = match fit.job.model.key {
-        _ if is_tree => "Splits",
-        _ if forest.is_some() => "Trees",
-        "boosting" => "Rounds",
-        "logistic" => "Steps of descent",
-        _ => "Epochs",
-    };
     let (x, y) = (
-        Axis::new(across, Unit::Plain, None, [0.0, last as f64]).whole(),
+        Axis::new(fit.job.model.steps, Unit::Plain, None, [0.0, last as f64]).whole(),
         Axis::from_zero(name, unit, lines::values(&lines)),
     );
     let lesson = match forest {

@@ -113,6 +113,7 @@ fn question(fit: &Fit, split: Split) -> (String, String) {
     let feature = &fit.recipe().features[split.feature as usize];
     match feature.category_name() {
         Some(category) => (feature.column.name.clone(), format!("is not {category}")),
+        None if fit.job.model.is_written => ("the rule".into(), "is not met".into()),
         None => (feature.name(), format!("≤ {}", feature.unit().format_to(split.threshold, 4))),
     }
 }

@@ -1,12 +1,11 @@
 //! Weka's ARFF.
 
 use super::Imported;
-use super::cells::{Collector, Type, convert};
+use super::cells::{Collector, Pass, Type, convert};
 use super::numbers::Decimal;
 use super::times::DateOrder;
 use crate::base::Result;
 use crate::refuse;
-use crate::settings::Settings;
 
 fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
     text.lines()
@@ -63,8 +62,9 @@ fn cells(line: &str, zeros: &[String]) -> Option<Vec<String>> {
     (cells.len() == zeros.len()).then_some(cells)
 }
 
-pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
-    let mut collector = Collector::new(text, settings, Decimal::Point);
+pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
+    let text = pass.text;
+    let mut collector = Collector::new(pass, Decimal::Point);
     let (mut is_nominal, mut zeros) = (Vec::new(), Vec::new());
     let mut lines = lines(text);
     for (line, _) in lines.by_ref().take_while(|(line, _)| after(line, "@data").is_none()) {

@@ -8,7 +8,7 @@ use super::{DATES, DECIMAL, Imported};
 use crate::base::words::{count, shorten};
 use crate::base::{Dictionary, NONE, Notice, Result, Unit, pause};
 use crate::settings::Settings;
-use crate::table::{Column, NO_TIME, Role, Texts, Values, check_size};
+use crate::table::{Column, LARGEST, NO_TIME, Role, Texts, Values, check_size};
 
 /// A column is numbers or times if at least this share of its filled cells is.
 const AGREEMENT: f64 = 0.9;
@@ -63,13 +63,23 @@ pub fn convert(column: &Column, wanted: Type) -> Column {
     };
     let (unit, role) =
         if wanted == Type::Time { (Unit::Clock, Role::Clock) } else { (Unit::Plain, column.role) };
-    Column { bounds: (f64::MIN, f64::MAX), ..column.with_values(converted).unit(unit).role(role) }
+    Column { bounds: (-LARGEST, LARGEST), ..column.with_values(converted).unit(unit).role(role) }
 }
 
 enum Cells {
     /// Every cell so far is a number as programs write it. This is much the faster way.
     Numbers(Vec<f64>),
     Texts(Vec<u32>, Dictionary<String>),
+    /// Left for the second [`Pass`].
+    Mixed,
+}
+
+/// What one pass over a text is given, and what it leaves for a second.
+pub struct Pass<'a> {
+    pub text: &'a str,
+    pub settings: &'a Settings,
+    /// Columns where text followed numbers, whose spelling was lost by then: 007 is not 7.
+    pub mixed: Vec<usize>,
 }
 
 impl Cells {
@@ -86,6 +96,7 @@ impl Cells {
         match self {
             Self::Numbers(numbers) => numbers.reserve_exact(rows),
             Self::Texts(codes, _) => codes.reserve_exact(rows),
+            Self::Mixed => {}
         }
     }
 
@@ -96,17 +107,19 @@ impl Cells {
             Self::Numbers(numbers) => match numbers::parse_plain(cell) {
                 Some(number) => numbers.push(number),
                 None if is_blank(cell) => numbers.push(f64::NAN),
+                None if numbers.iter().any(|number| !number.is_nan()) => *self = Self::Mixed,
                 None => {
-                    let texts = Values::Numbers(std::mem::take(numbers)).to_texts().into_owned();
-                    *self = Self::Texts(texts.codes, Rc::unwrap_or_clone(texts.dictionary));
+                    *self = Self::Texts(vec![NONE; numbers.len()], Dictionary::default());
                     self.push(cell);
                 }
             },
+            Self::Mixed => {}
         }
     }
 }
 
-pub struct Collector {
+pub struct Collector<'a> {
+    mixed: &'a mut Vec<usize>,
     names: Vec<String>,
     columns: Vec<Cells>,
     rows: usize,
@@ -119,11 +132,12 @@ pub struct Collector {
     dates: DateOrder,
 }
 
-impl Collector {
-    pub fn new(text: &str, settings: &Settings, usual_decimal: Decimal) -> Self {
+impl<'a> Collector<'a> {
+    pub fn new(Pass { text, settings, mixed }: &'a mut Pass, usual_decimal: Decimal) -> Self {
         let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count();
         let (decimal, dates) = (settings.choice(&DECIMAL), settings.choice(&DATES));
         Self {
+            mixed,
             names: Vec::new(),
             columns: Vec::new(),
             rows: 0,
@@ -161,19 +175,18 @@ impl Collector {
         // Commas separate the names in a setting.
         let name = name.replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
         self.names.push(if name.is_empty() { format!("column{}", self.width() + 1) } else { name });
-        self.columns.push(
-            if self.decimal == Decimal::Comma || self.usual_decimal == Decimal::Comma {
-                Cells::Texts(vec![NONE; self.rows], Dictionary::default())
-            } else {
-                Cells::Numbers(vec![f64::NAN; self.rows])
-            },
-        );
+        let has_commas = self.decimal == Decimal::Comma || self.usual_decimal == Decimal::Comma;
+        self.columns.push(if has_commas || self.mixed.contains(&self.columns.len()) {
+            Cells::Texts(vec![NONE; self.rows], Dictionary::default())
+        } else {
+            Cells::Numbers(vec![f64::NAN; self.rows])
+        });
         Ok(())
     }
 
     /// Adds a row. Cells that it lacks are missing.
     #[inline]
-    pub async fn add_row<'a>(&mut self, cells: impl Iterator<Item = &'a str>) -> Result<()> {
+    pub async fn add_row<'c>(&mut self, cells: impl Iterator<Item = &'c str>) -> Result<()> {
         self.push(cells);
         if self.rows.is_multiple_of(ROWS_PER_STEP) {
             check_size(self.rows.max(self.expected_rows()), self.width(), 8.0)?;
@@ -186,7 +199,7 @@ impl Collector {
     }
 
     #[inline(never)]
-    fn push<'a>(&mut self, mut cells: impl Iterator<Item = &'a str>) {
+    fn push<'c>(&mut self, mut cells: impl Iterator<Item = &'c str>) {
         self.columns.iter_mut().for_each(|column| column.push(cells.next().unwrap_or_default()));
         self.rows += 1;
     }
@@ -200,6 +213,10 @@ impl Collector {
         for (name, cells) in self.names.into_iter().zip(self.columns) {
             let values = match cells {
                 Cells::Numbers(numbers) => Values::Numbers(numbers),
+                Cells::Mixed => {
+                    self.mixed.push(imported.table.columns.len());
+                    Values::Numbers(vec![f64::NAN; self.rows])
+                }
                 Cells::Texts(codes, dictionary) => {
                     let texts = Texts { codes, dictionary: Rc::new(dictionary) };
                     let mut typing =
@@ -236,6 +253,7 @@ impl Collector {
                     continue;
                 }
                 Cells::Texts(_, dictionary) => dictionary,
+                Cells::Mixed => continue,
             };
             for text in dictionary.iter().take(200).filter(|text| !is_address(text)) {
                 match (numbers::parse(text, Decimal::Point), numbers::parse(text, Decimal::Comma)) {

@@ -2,19 +2,20 @@
 
 use csv::StringRecord;
 
-use super::cells::Collector;
+use super::cells::{Collector, Pass};
 use super::dialect::{self, Delimiter, Header};
 use super::numbers::Decimal;
 use super::{DELIMITER, HEADER, Imported, kdd};
 use crate::base::words::{count, shorten};
 use crate::base::{Notice, Problem, Result};
 use crate::refuse;
-use crate::settings::{Choices, Settings};
+use crate::settings::Choices;
 
 /// A quoted cell with more line breaks than this has most likely lost its closing mark.
 const MAX_LINES_IN_A_CELL: u64 = 100;
 
-pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
+pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
+    let Pass { text, settings, .. } = *pass;
     let chosen = settings.choice(&DELIMITER);
     let delimiter = if chosen == Delimiter::Auto { Delimiter::detect(text) } else { chosen };
     let quoting = dialect::quotes_are_meant(text, delimiter);
@@ -28,7 +29,7 @@ pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
 
     let usual_decimal =
         if delimiter == Delimiter::Semicolon { Decimal::Comma } else { Decimal::Point };
-    let mut collector = Collector::new(text, settings, usual_decimal);
+    let mut collector = Collector::new(pass, usual_decimal);
     let kdd_names = kdd::names(first).filter(|_| !has_header);
     let width = dialect::usual_width(head).max(if has_header { first.len() } else { 0 });
     // R names the rows in a first column, and gives that column no heading.
@@ -91,7 +92,7 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
-    async fn read(&self, mut to_skip: usize, collector: &mut Collector) -> Result<Vec<Notice>> {
+    async fn read(&self, mut to_skip: usize, collector: &mut Collector<'_>) -> Result<Vec<Notice>> {
         let mut reader = dialect::reader(self.text, self.delimiter, self.quoting);
         let mut record = StringRecord::new();
         let width = collector.width();

@@ -3,12 +3,11 @@
 use serde_json::{Map, Value};
 
 use super::Imported;
-use super::cells::Collector;
+use super::cells::{Collector, Pass};
 use super::numbers::Decimal;
 use crate::base::words::count;
 use crate::base::{Dictionary, Notice, Result};
 use crate::refuse;
-use crate::settings::Settings;
 
 pub fn recognise(text: &str) -> bool {
     let start = text.trim_start();
@@ -16,8 +15,9 @@ pub fn recognise(text: &str) -> bool {
     start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
-pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
-    let mut collector = Collector::new(text, settings, Decimal::Point);
+pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
+    let text = pass.text;
+    let mut collector = Collector::new(pass, Decimal::Point);
     let mut names = Dictionary::<String>::default();
     let mut unreadable = Vec::new();
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {

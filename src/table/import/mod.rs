@@ -16,6 +16,7 @@ use crate::base::{Notice, Result};
 use crate::refuse;
 use crate::settings::{Setting, Settings};
 
+use cells::Pass;
 pub use cells::{Type, convert};
 use dialect::{Delimiter, Header};
 use numbers::Decimal;
@@ -52,15 +53,12 @@ pub async fn read(bytes: &[u8], settings: &Settings) -> Result<Imported> {
     // The strict check is ten times as fast.
     let decoded = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     let text = decoded.trim_start_matches('\u{feff}');
-    let mut imported = if zeek::recognise(text) {
-        zeek::read(text, settings).await?
-    } else if arff::recognise(text) {
-        arff::read(text, settings).await?
-    } else if json_lines::recognise(text) {
-        json_lines::read(text, settings).await?
-    } else {
-        delimited::read(text, settings).await?
-    };
+    let mut pass = Pass { text, settings, mixed: Vec::new() };
+    let mut imported = read_once(&mut pass).await?;
+    if !pass.mixed.is_empty() {
+        drop(imported);
+        imported = read_once(&mut pass).await?;
+    }
     if imported.table.row_count() == 0 {
         refuse!("It is not a capture, and as a table it has no rows.");
     }
@@ -72,6 +70,18 @@ pub async fn read(bytes: &[u8], settings: &Settings) -> Result<Imported> {
     imported.table.columns.iter_mut().for_each(roles::guess);
     imported.label = imported.label.or_else(|| roles::label_by_name(&imported.table));
     Ok(imported)
+}
+
+async fn read_once(pass: &mut Pass<'_>) -> Result<Imported> {
+    if zeek::recognise(pass.text) {
+        zeek::read(pass).await
+    } else if arff::recognise(pass.text) {
+        arff::read(pass).await
+    } else if json_lines::recognise(pass.text) {
+        json_lines::read(pass).await
+    } else {
+        delimited::read(pass).await
+    }
 }
 
 /// Tables one under another, with columns matched by name.

@@ -1,22 +1,22 @@
 //! Zeek's tab-separated logs.
 
 use super::Imported;
-use super::cells::Collector;
+use super::cells::{Collector, Pass};
 use super::numbers::Decimal;
 use crate::base::words::count;
 use crate::base::{Notice, Result};
 use crate::refuse;
-use crate::settings::Settings;
 
 pub fn recognise(text: &str) -> bool {
     let start = text.trim_start();
     start.starts_with("#separator") || start.starts_with("#fields")
 }
 
-pub async fn read(text: &str, settings: &Settings) -> Result<Imported> {
+pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
+    let text = pass.text;
     // The IoT-23 logs set their labels off with three spaces.
     const LABEL_GAP: &str = "   ";
-    let mut collector = Collector::new(text, settings, Decimal::Point);
+    let mut collector = Collector::new(pass, Decimal::Point);
     let mut fields: Option<&str> = None;
     let mut uneven = Vec::new();
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
