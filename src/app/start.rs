@@ -44,6 +44,7 @@ pub fn Start() -> impl IntoView {
                 <span>"These settings are waiting for your files: "<code>{kept}</code></span>
                 <button class="quiet" on:click=move |_| state.settings.set(Default::default())>"Clear"</button>
             </p>
+            <p class="in-force" hidden=move || state.prose.text.read().is_empty()>"Your report's text is kept. Drop its files again to go on."</p>
             <section class="drop-zone">
                 <svg viewBox="0 0 160 72" aria-hidden="true">
                     <path class="edge" d="M62 70 98 2" />

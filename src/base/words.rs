@@ -76,6 +76,17 @@ pub fn shorten(text: &str, limit: usize) -> String {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// As [`shorten`], but a name of several words keeps its last: "Web Attack XSS" differs there.
+pub fn shorten_name(name: &str, limit: usize) -> String {
+    let last = name.rsplit_once(' ').map(|(_, last)| (last, last.chars().count()));
+    match last.filter(|&(_, len)| len < limit && name.chars().nth(limit).is_some()) {
+        Some((last, len)) => {
+            format!("{}…{last}", String::from_iter(name.chars().take(limit - len - 1)).trim_end())
+        }
+        None => shorten(name, limit),
+    }
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
@@ -91,6 +102,7 @@ mod tests {
         assert_eq!(count(1_234_567, "leaf"), "1,234,567 leaves");
         assert_eq!(list(&["a", "b", "c"]), "a, b and c");
         assert_eq!(list(&["a", "b", "c", "d", "e", "f"]), "a, b, c, d and 2 more");
+        assert_eq!(shorten_name("Web Attack – XSS", 10), "Web At…XSS");
         assert_eq!(percent(0.999), ">99%");
     }
 }

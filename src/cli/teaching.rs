@@ -37,10 +37,12 @@ async fn rehearse_step(step: &Step) -> Result<(String, Vec<String>)> {
     let (engine, settings) = (Engine::default(), step.experiment.clone().unwrap_or_default());
     let paths = Vec::from_iter(settings.indexed(&FILE).into_iter().map(|(_, path)| path.into()));
     if paths.is_empty() && !settings.is_set(&SAMPLE) {
-        let has_numbers = !step.quotes.is_empty() || !step.claims.is_empty();
+        // A student's own files can fill in numbers, but nothing can be claimed of them.
+        let lacks_data =
+            !step.claims.is_empty() || step.experiment.is_none() && !step.quotes.is_empty();
         return Ok((
             text,
-            Vec::from_iter(has_numbers.then(|| "there are numbers or claims, but no data.".into())),
+            Vec::from_iter(lacks_data.then(|| "there are numbers or claims, but no data.".into())),
         ));
     }
     let experiment = Experiment { files: files::load(&engine, &paths, &settings).await?, settings };

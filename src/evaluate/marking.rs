@@ -43,6 +43,11 @@ impl Measure {
         }
     }
 
+    /// Whether each class counts the same, however rare.
+    fn is_over_classes(self) -> bool {
+        matches!(self, Self::BalancedAccuracy | Self::MacroF1)
+    }
+
     pub fn score(self, answers: &[Answer], classes: usize) -> f64 {
         let pairs = answers.iter().map(|answer| (answer.actual, answer.given));
         let of_classes =
@@ -73,6 +78,17 @@ impl Marked {
         self.measure.score(&self.answers, self.classes)
     }
 
+    /// A mean over classes must stay one over the same classes, so any that was not drawn counts as it is.
+    pub fn score_of_resample(&self, drawn: &[Answer]) -> f64 {
+        if !self.measure.is_over_classes() {
+            return self.measure.score(drawn, self.classes);
+        }
+        let mut is_drawn = vec![false; self.classes];
+        drawn.iter().for_each(|answer| is_drawn[answer.actual as usize] = true);
+        let absent = self.answers.iter().filter(|answer| !is_drawn[answer.actual as usize]);
+        self.measure.score(&Vec::from_iter(drawn.iter().chain(absent).copied()), self.classes)
+    }
+
     pub fn baseline(&self) -> f64 {
         let answers = self.answers.iter().map(|&answer| Answer { given: self.usual, ..answer });
         self.measure.score(&Vec::from_iter(answers), self.classes)
@@ -101,7 +117,7 @@ impl Marked {
     /// Roughly how far chance moves a score of `level` on this many rows: one standard error.
     pub fn noise(&self, level: f64) -> f64 {
         let mut sizes = vec![0.0; self.classes];
-        let rows = if matches!(self.measure, Measure::BalancedAccuracy | Measure::MacroF1) {
+        let rows = if self.measure.is_over_classes() {
             self.answers.iter().for_each(|answer| sizes[answer.actual as usize] += 1.0);
             sizes.retain(|&size| size > 0.0);
             (sizes.len() as f64).powi(2) / sizes.iter().map(|size| 1.0 / size).sum::<f64>()

@@ -1,5 +1,7 @@
 //! Divides rows into training, validation and test.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use crate::base::stats::argmax;
@@ -91,6 +93,9 @@ impl Split {
             .into_iter()
             .map(|side| [Part::Training, Part::Validation, Part::Test].get(side as usize).copied())
             .collect();
+        if settings.choice::<Method>(&SPLIT) == Method::File && validation > 0.0 {
+            hold_out_a_file(origins, classes, &mut of_row);
+        }
         if settings.is_set(&REDEAL) {
             let seed = (settings.number(&SPLIT_SEED) as u32)
                 .wrapping_add(settings.whole(&REDEAL) as u32 * 1000);
@@ -118,6 +123,29 @@ impl Split {
             (0..).zip(&of_row).filter(|(_, own)| **own == Some(part)).map(|(row, _)| row).collect()
         });
         Self { of_row, rows, by_blocks: Vec::new() }
+    }
+}
+
+/// A training file and a test file of like sizes are nearest to the shares if both train. Then the
+/// smallest validates after all, unless it has no class in common with the others.
+fn hold_out_a_file(origins: &[Origin], classes: &[u32], parts: &mut [Option<Part>]) {
+    if parts.iter().flatten().any(|&part| part != Part::Training) {
+        return;
+    }
+    let mut files = std::collections::BTreeMap::<u32, (usize, BTreeSet<u32>)>::new();
+    for (origin, &class) in origins.iter().zip(classes).filter(|(_, class)| **class != NONE) {
+        let (rows, held) = files.entry(origin.file).or_default();
+        *rows += 1;
+        held.insert(class);
+    }
+    let can_be_judged = |(file, (_, held)): &(&u32, &(usize, BTreeSet<u32>))| {
+        files.iter().any(|(other, (_, theirs))| other != *file && !held.is_disjoint(theirs))
+    };
+    let smallest = files.iter().filter(can_be_judged).min_by_key(|(_, (rows, _))| rows);
+    for (part, origin) in parts.iter_mut().zip(origins) {
+        if smallest.is_some_and(|(&file, _)| file == origin.file) {
+            *part = part.and(Some(Part::Validation));
+        }
     }
 }
 

@@ -189,11 +189,27 @@ impl Run<'_> {
             let mut scored: Vec<(f64, Column)> = scored.collect();
             if scored.len() > 2 {
                 scored.largest_first(|own| own.0);
+                // Against a near copy of the first, all points would lie on one line.
+                let second =
+                    scored[1..].iter().position(|own| !are_alike(&scored[0].1, &own.1, &rows));
+                scored[1..=second.unwrap_or(0) + 1].rotate_right(1);
             }
             Ok(scored.into_iter().map(|(_, column)| column).collect())
         };
         self.cached(Stage::Columns, &key, compute).await
     }
+}
+
+fn are_alike(first: &Column, second: &Column, rows: &[u32]) -> bool {
+    let drawn = |column: &Column| {
+        let log = LogScale::if_heavy_tailed(&column.usable_in(rows));
+        Vec::from_iter(
+            rows.iter()
+                .map(|&row| column.usable(row))
+                .map(|own| log.map_or(own, |log| log.apply(own))),
+        )
+    };
+    correlation(drawn(first).into_iter().zip(drawn(second))).abs() > 0.98
 }
 
 /// From 0 to 1: an axis needs values that are there, and enough different ones to spread points out.

@@ -109,9 +109,11 @@ impl Run<'_> {
                 "Nothing is held out, so these are training scores: they flatter the model.".into()
             }
             Method::Random => at_random + ".",
+            Method::Time if !dataset.has_times() => "These rows have no times, so the first ones train, later ones validate, and the last test.".into(),
             Method::Time => {
                 "The earliest rows train, later ones validate, and the latest test.".into()
             }
+            Method::File if split.rows(Part::Validation).is_empty() => "No file can be held out: each class needs two.".into(),
             Method::File => "Each file is on one side.".into(),
             Method::Host => "The rows of one host are on one side.".into(),
             _ if by_blocks.is_empty() => format!("{grouped}."),

@@ -163,6 +163,10 @@ impl Pseudonyms {
             } else if let Some(end) = ends.filter(is_known).last() {
                 changed.push_str(&self.pseudonym(&word[..end]));
                 end
+            } else if word.len() > 12 && word.chars().all(|digit| digit.is_ascii_hexdigit()) {
+                // The end of a digest is no MAC address.
+                changed.push_str(word);
+                word.len()
             } else {
                 // An address may follow letters without a break, as in a file's name.
                 let is_alike = |letter: char| {

@@ -84,15 +84,16 @@ fn keep_unit(text: &str) -> String {
 }
 
 impl Quoted {
-    /// `html` with its numbers in. Those that are not known, or not yet, read as an ellipsis.
+    /// `html` with its numbers in. Those still to come read as an ellipsis, and a wrong one says why.
     pub fn fill(&self, html: &str) -> String {
         quote::replace(html, |quoted| {
-            let known = self
-                .0
-                .iter()
-                .find(|(own, _)| own == quoted)
-                .and_then(|(_, text)| text.as_ref().ok());
-            known.map_or("…".into(), |text| crate::base::markdown::escaped(&keep_unit(text)))
+            let (escaped, known) =
+                (crate::base::markdown::escaped, self.0.iter().find(|own| own.0 == quoted));
+            match known.map(|(_, text)| text) {
+                Some(Ok(text)) => escaped(&keep_unit(text)),
+                Some(Err(why)) => escaped(&format!("[{why}]")),
+                None => "…".into(),
+            }
         })
     }
 }

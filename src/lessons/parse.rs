@@ -24,10 +24,11 @@ impl Lesson {
         if markdown.len() > MAX_BYTES {
             refuse!("A lesson may be {} long.", Unit::Bytes.format(MAX_BYTES as f64));
         }
-        let mut lines = markdown
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .skip_while(|line| line.trim().is_empty());
+        let markdown = markdown.trim_start_matches('\u{feff}');
+        // Quarto and Jekyll start a file with settings of their own.
+        let front_matter = markdown.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+        let body = front_matter.map_or(markdown, |(_, body)| body);
+        let mut lines = body.lines().skip_while(|line| line.trim().is_empty());
         let Some(title) = lines.next().and_then(|line| line.strip_prefix("# ")) else {
             refuse!(
                 "It is not a lesson: its first line must be a title, such as \"# Decision trees\"."
@@ -87,10 +88,11 @@ impl<'a> Draft<'a> {
             text = format!("{line}\n{}\n```", block.join("\n"));
         } else if line.trim_end() == "### Why" {
             return self.is_explaining = true;
-        } else if let Some((mark @ ("- [ ] " | "- [x] "), prediction)) =
-            line.split_at_checked(6).filter(|_| !self.is_explaining)
+        } else if let [b'-' | b'*' | b'+', b' ', b'[', mark @ (b' ' | b'x' | b'X'), b']', b' ', ..] =
+            line.as_bytes()
+            && !self.is_explaining
         {
-            return self.step.predictions.push((prediction.into(), mark.contains('x')));
+            return self.step.predictions.push((line[6..].into(), *mark != b' '));
         }
         let own = if self.is_explaining { &mut self.step.explanation } else { &mut self.step.text };
         own.extend([&text, "\n"]);
@@ -130,6 +132,11 @@ impl<'a> Draft<'a> {
         }
         let predictions = step.predictions.iter_mut().map(|prediction| &mut prediction.0);
         for text in [&mut step.text, &mut step.explanation].into_iter().chain(predictions) {
+            let terms = text.split("](term:").skip(1).filter_map(|rest| rest.split_once(')'));
+            let unknown = terms.filter(|(term, _)| terms::meaning(term).is_none());
+            complaints.extend(unknown.map(|(term, _)| {
+                format!("In \"{title}\", the glossary has no {}.", shorten(term, 40))
+            }));
             *text = html(text);
             quote::replace(text, |quoted| {
                 step.quotes.push(quoted.into());

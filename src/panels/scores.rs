@@ -184,6 +184,8 @@ async fn caveat(scene: &Scene<'_>, scores: &Scores) -> Result<Option<String>> {
         (Scores::Clusters(_), _) if matches!(scene.labelled.method, Method::Clusters) => {
             Some("The labels are now the clusters that you named, so purity compares with those. Choose a classifier to learn them, or another label under Data.".into())
         }
+        (Scores::Clusters(_), _) => crate::experiment::labels::likely_label(&scene.labelled)
+            .map(|name| format!("No column is the label. To predict {name}, choose it under Data, in Label from.")),
         _ => None,
     })
 }

@@ -158,7 +158,7 @@ impl Axis {
             _ if !self.names.is_empty() => {
                 return (0..)
                     .map(f64::from)
-                    .zip(self.names.iter().map(|name| crate::base::words::shorten(name, 16)))
+                    .zip(self.names.iter().map(|name| crate::base::words::shorten_name(name, 16)))
                     .collect();
             }
             Some(log) => (self.log_ticks(log, spacing), 0.0),

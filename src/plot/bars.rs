@@ -36,7 +36,7 @@ pub fn draw(size: Size, bars: &[Bar], legend: &[LegendEntry]) -> Figure {
     let room = (area.width() - names_width - widest(|bar| &bar.value) - 22.0).max(10.0);
     let pixel =
         |value: f64| names_width + 10.0 + ((value - low) / (high - low).max(1e-300)) as f32 * room;
-    let line = (area.height() / bars.len() as f32).min(30.0);
+    let line = (area.height() / bars.len() as f32).min(56.0);
     for (place, bar) in bars.iter().enumerate() {
         let row = Area::new(0.0, area.top + place as f32 * line, area.width(), line);
         let (middle, mut reached) = (row.centre().1, 0.0);

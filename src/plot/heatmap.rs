@@ -47,7 +47,8 @@ pub fn shaded(
     } else {
         20.0
     };
-    let height = ((size.height - top) / rows.len() as f32).min(44.0);
+    let height = ((size.height - top) / rows.len() as f32).min(84.0);
+    let has_numbers = width >= 34.0 && height >= 14.0;
 
     for (column, heading) in columns.iter().enumerate() {
         let middle = left + (column as f32 + 0.5) * width;
@@ -74,18 +75,17 @@ pub fn shaded(
             let area = Area::new(left + column as f32 * width, y, width, height);
             let shade = if value.is_nan() { 0.0 } else { shade(value).min(1.0) as f32 };
             let ink = if value < 0.0 { Ink::Contrast } else { Ink::Accent };
-            figure.add(Mark::rectangle(area.inset(0.5), ink.at(0.03 + shade * 0.85)));
-            if width >= 34.0 && height >= 14.0 {
+            // Any stronger, and the numbers could not be read in both themes.
+            let strongest = if has_numbers { 0.55 } else { 0.85 };
+            figure.add(Mark::rectangle(area.inset(0.5), ink.at(0.03 + shade * strongest)));
+            if has_numbers {
                 let text = if (0.001..100.0).contains(&value.abs()) {
                     format!("{value:.2}")
                 } else {
                     Unit::Plain.format_to(value, 2)
                 };
-                figure.add(Text::new(area.centre(), text).small().paint(if shade > 0.65 {
-                    Ink::Surface
-                } else {
-                    Ink::Text
-                }));
+                let text = Text::new(area.centre(), text);
+                figure.add(if width < 60.0 || height < 30.0 { text.small() } else { text });
             }
             figure.add_hit(area, target, tip);
         }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Area, Ink, Paint, Series, Xy};
-use crate::base::words::shorten;
+use crate::base::words::shorten_name;
 
 pub const FONT_SIZE: f32 = 12.5;
 /// The worker has no fonts to measure with. This is a generous mean for system fonts.
@@ -77,7 +77,7 @@ impl Text {
         Self { is_upright: true, ..self }
     }
 
-    /// A little smaller if need be, and then shortened to fit.
+    /// A little smaller if need be, and then shorten_nameed to fit.
     pub fn squeezed(self, width: f32) -> Self {
         let size = (width / text_width(&self.text) * FONT_SIZE).min(self.size).max(9.0);
         Self { size, ..self }.within(width)
@@ -86,7 +86,7 @@ impl Text {
     /// Shortened to fit.
     pub fn within(self, width: f32) -> Self {
         Self {
-            text: shorten(&self.text, (width / (self.size * LETTER_WIDTH) + 0.01) as usize),
+            text: shorten_name(&self.text, (width / (self.size * LETTER_WIDTH) + 0.01) as usize),
             ..self
         }
     }

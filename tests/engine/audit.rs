@@ -242,3 +242,27 @@ fn a_good_score_on_logs_does_not_hide_a_bad_one_without() {
     let lab = Lab::one(format!("a,b\n{}", String::from_iter((0..2000).map(line))));
     assert_says(&finding(&lab, "target=b; model=linear", "units").text, &["R² of logs"]);
 }
+
+#[test]
+fn two_honest_features_on_few_rows_are_no_leak() {
+    let mut random = Random::new(1);
+    let line = |row: usize| {
+        let [a, b, c, d] = [4.2, 3.8, 0.8, 0.4].map(|gap| gap * (row % 3) as f64 + random.normal());
+        format!("{a},{b},{c},{d},{}\n", ["x", "y", "z"][row % 3])
+    };
+    let lab = Lab::one(format!("a,b,c,d,label\n{}", String::from_iter((0..150).map(line))));
+    for seed in 0..8 {
+        assert_eq!(warnings(&lab, &format!("split_seed={seed}")), [""; 0], "{seed}");
+    }
+}
+
+#[test]
+fn a_class_that_is_never_found_is_named() {
+    let line = |row: usize| match row % 10 {
+        0 => "0,hidden\n",
+        1..6 => "0,common\n",
+        _ => "1,other\n",
+    };
+    let lab = Lab::one(format!("x,label\n{}", String::from_iter((0..1000).map(line))));
+    assert_says(&finding(&lab, "", "missed_class").text, &["no validation row of hidden", "0.90"]);
+}

@@ -168,3 +168,27 @@ fn a_change_is_carried_through_what_depends_on_it() {
     let alone = block_on(lab.run("target=y; carry=none").what_if(None)).unwrap();
     assert_eq!(alone.asked.alone, alone.asked.carried);
 }
+
+fn with_a_lost_class(rows: usize) -> String {
+    let line = |row: usize| match row % 100 {
+        0 => "0,rare\n",
+        1..50 => "0,a\n",
+        _ => "1,b\n",
+    };
+    format!("x,label\n{}", String::from_iter((0..rows).map(line)))
+}
+
+#[test]
+fn a_resample_without_a_rare_class_does_not_raise_the_balanced_accuracy() {
+    let study = block_on(Lab::one(with_a_lost_class(500)).run("").intervals()).unwrap();
+    let balanced = study.estimates.iter().find(|own| own.name == "balanced accuracy").unwrap();
+    assert_close(balanced.interval.unwrap(), [2.0 / 3.0; 2], 1e-9, "two of three classes");
+}
+
+#[test]
+fn of_two_like_files_the_smaller_validates() {
+    let [train, test] = [1100, 1000].map(with_a_lost_class);
+    let lab = Lab::of(&[("train.csv", train.as_bytes()), ("test.csv", test.as_bytes())]);
+    let split = block_on(lab.run("split=file").split()).unwrap();
+    assert_eq!([Part::Training, Part::Validation].map(|part| split.rows(part).len()), [1100, 1000]);
+}

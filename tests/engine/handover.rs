@@ -282,3 +282,11 @@ fn what_was_stored_still_opens() {
         assert_close(found.as_f64(), [expected.parse().unwrap()], 1e-6, fragment);
     }
 }
+
+#[test]
+fn pseudonyms_leave_a_digest_whole() {
+    let lab = two_captures();
+    let pseudonyms = block_on(pcaplab::handover::pseudonyms::Pseudonyms::of(&lab.run(""))).unwrap();
+    assert_eq!(pseudonyms.text("2fd9ce3626c6809e"), "2fd9ce3626c6809e");
+    assert_says(&pseudonyms.text("camera ce3626c6809e"), &["camera address-"]);
+}

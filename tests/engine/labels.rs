@@ -181,3 +181,11 @@ fn public_timelines_and_tuples_line_up() {
         "windows-10"
     );
 }
+
+#[test]
+fn a_file_without_rows_and_classes_that_differ_by_capitals_are_named() {
+    let lab = Lab::of(&[("a.csv", b"x\t\n1\t\n2\t\n"), ("b.csv", b"x\t\n7\t\n8\t\n")]);
+    assert_says(&lab.notices("filter=x < 5"), &["b.csv: It gives no rows"]);
+    let lab = Lab::one("x,label\n1,attack\n2,ATTACK\n3,normal\n");
+    assert_says(&lab.notices(""), &["ATTACK and attack differ only in their capitals"]);
+}

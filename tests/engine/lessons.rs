@@ -61,6 +61,25 @@ fn every_link_and_term_in_the_course_leads_somewhere() {
 }
 
 #[test]
+fn the_manuals_example_passes_its_own_check() {
+    let manual = std::fs::read_to_string(project("docs/lessons.md")).unwrap();
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("example.md");
+    std::fs::write(&path, manual.split("````").nth(1).unwrap().trim_start_matches("markdown"))
+        .unwrap();
+    let (code, _, errors) = pcaplab(&format!("lesson {}", path.display()));
+    assert_eq!((code, errors), (0, String::new()));
+}
+
+#[test]
+fn a_lesson_from_another_editor_reads_and_its_unknown_terms_are_named() {
+    let lesson =
+        Lesson::parse("---\nformat: html\n---\n\n# T\n## S\n[a](term:flwo)\n* [X] Yes\n+ [ ] No\n")
+            .unwrap();
+    assert_eq!(Vec::from_iter(lesson.steps[0].predictions.iter().map(|own| own.1)), [true, false]);
+    assert_eq!(lesson.complaints, ["In \"S\", the glossary has no flwo."]);
+}
+
+#[test]
 fn a_false_claim_an_unknown_number_and_an_empty_panel_are_reported() {
     let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("faulty.md");
     let lesson = "\u{feff}# T\r\n## S\r\n{{nothing}}\r\n```experiment\r\nsample=moons\r\nshow=dendrogram\r\ndepth=2\r\n```\r\n```claims\r\nvalidation.accuracy > training.accuracy + 0.5\r\n```\r\n";

@@ -40,6 +40,7 @@ pub fn Stage(#[prop(optional)] is_in_widget: bool) -> impl IntoView {
     let shape = move || match panels.read()[..] {
         [_, Panel::Scores] => "beside-scores",
         [_, Panel::Deployment] | [_, _, Panel::Deployment] => "over-a-line",
+        [Panel::Files, _] if is_in_widget => "under-a-list",
         [Panel::Audit, _] => "side-by-side full",
         [Panel::Roc, _] => "side-by-side",
         [
@@ -74,7 +75,7 @@ fn panel(panel: Panel) -> impl IntoView {
                 .into_any()
         }
         Panel::Classes => {
-            view! { <div class="scrolls" tabindex="0"><scores::PerClass is_full=true /></div> }
+            view! { <div class="heading"><p><strong>{panel.choice().label}</strong></p></div><div class="scrolls" tabindex="0"><scores::PerClass is_full=true /></div> }
                 .into_any()
         }
         _ => view! { <figure::FigureView panel /> }.into_any(),

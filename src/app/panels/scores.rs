@@ -1,7 +1,7 @@
 //! A model's scores: the headline, the confusion matrix, and each class.
 
 use leptos::prelude::*;
-use pcaplab::base::words::{count, decimals, thousands};
+use pcaplab::base::words::{count, decimals, shorten_name, thousands};
 use pcaplab::evaluate::ClassScores;
 use pcaplab::experiment::scores::Scores;
 use pcaplab::experiment::view::SHARES;
@@ -77,7 +77,7 @@ fn table(state: State, matrix: &Matrix) -> AnyView {
         let (series, name) = matrix.rows[class].clone();
         view! {
             <tr>
-                <th scope="row" title=name.clone()><Marker series />{name.clone()}</th>
+                <th scope="row" title=name.clone()><Marker series />{in_a_margin(&name)}</th>
                 {cells.iter().enumerate().map(cell).collect_view()}
             </tr>
         }
@@ -98,6 +98,11 @@ fn table(state: State, matrix: &Matrix) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// The browser cuts a name at its end, where names of several words tend to differ.
+fn in_a_margin(name: &str) -> String {
+    if name.split(' ').count() > 2 { shorten_name(name, 10) } else { name.into() }
 }
 
 /// A count that fits a cell, which is narrow if there are many. The cell's help has it in full.
@@ -142,7 +147,7 @@ pub fn PerClass(#[prop(optional)] is_full: bool) -> impl IntoView {
             let cells = cells.into_iter().chain([thousands(scores.rows)]);
             view! {
                 <tr>
-                    <th scope="row"><Marker series=Series::Class(class as u32) />{card.classes[class].clone()}</th>
+                    <th scope="row" title=card.classes[class].clone()><Marker series=Series::Class(class as u32) />{if is_full { card.classes[class].clone() } else { in_a_margin(&card.classes[class]) }}</th>
                     {cells.map(|cell| view! { <td class="number">{cell}</td> }).collect_view()}
                 </tr>
             }

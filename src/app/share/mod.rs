@@ -93,7 +93,7 @@ fn Choices() -> impl IntoView {
             <leptos::context::Provider value=draft>
                 <Show when=move || is_widget.get()>
                     <Checklist setting=&SHOW choices=panels.clone() />
-                    <Checklist setting=&CONTROLS choices=controls.clone() />
+                    {(!controls.is_empty()).then(|| view! { <Checklist setting=&CONTROLS choices=controls.clone() /> })}
                     {[&THEME, &CAPTIONS, &ALLOW_DROP].map(control)}
                 </Show>
                 <Show when=move || !page.settings.read().is_set(&SAMPLE)><crate::controls::lists::SiteFiles /></Show>

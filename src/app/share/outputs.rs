@@ -103,6 +103,11 @@ fn Image(shared: Memo<Settings>, panels: Signal<Vec<Panel>>) -> impl IntoView {
     let state = State::get();
     let figures =
         move || Vec::from_iter(panels.get().into_iter().filter(|&panel| is_figure(panel)));
+    let left_out = move || {
+        let tables = panels.get().into_iter().filter(|&panel| !is_figure(panel));
+        let names = Vec::from_iter(tables.map(|panel| panel.choice().label));
+        (!names.is_empty()).then(|| format!(" Tables are left out: {}.", list(&names)))
+    };
     let format = move || {
         let theme = shared
             .read()
@@ -117,7 +122,7 @@ fn Image(shared: Memo<Settings>, panels: Signal<Vec<Panel>>) -> impl IntoView {
     };
     view! {
         <Show when=move || !figures().is_empty() fallback=|| view! { <p>"These panels are tables, so there is no image of them."</p> }>
-            <p>"The figures side by side, with their captions, and with your names for the classes."</p>
+            <p>"The figures side by side, with their captions, and with your names for the classes."{left_out}</p>
             <div class="beside">
                 <DownloadButton format label="PNG" class="primary" as_png=true help="For PowerPoint, Keynote and Google Slides." />
                 <DownloadButton format label="SVG" class="" help="Sharp at any size, and editable." />

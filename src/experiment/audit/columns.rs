@@ -13,6 +13,7 @@ use crate::settings::Choices;
 use crate::table::{Column, Role, Values};
 
 /// Skills, from 0 for the baseline to 1 for a perfect score.
+const RIVALLING: f64 = 0.7;
 const TELLING: f64 = 0.85;
 const GIVING_AWAY: f64 = 0.95;
 /// A number that is made of another follows it closely, without being a leak.
@@ -125,11 +126,14 @@ async fn giveaway(
     columns: &[Column],
 ) -> Result<Option<Finding>> {
     let least = if case.marked.measure == Measure::R2 { GIVING_A_NUMBER_AWAY } else { TELLING };
-    let (mut telling, mut best) = (Vec::new(), None::<Alone>);
+    let (mut telling, mut best, mut runner_up) = (Vec::new(), None::<Alone>, 0f64);
     for field in columns.chunk_by(|a, b| field_of(a) == field_of(b)) {
-        if let Some(alone) = probe.alone(field).await?.filter(|alone| alone.skill >= least) {
-            telling.extend_from_slice(field);
-            best = best.filter(|best| best.skill >= alone.skill).or(Some(alone));
+        match probe.alone(field).await? {
+            Some(alone) if alone.skill >= least => {
+                telling.extend_from_slice(field);
+                best = best.filter(|best| best.skill >= alone.skill).or(Some(alone));
+            }
+            other => runner_up = runner_up.max(other.map_or(0.0, |alone| alone.skill)),
         }
     }
     let Some(best) = best else { return Ok(None) };
@@ -138,21 +142,22 @@ async fn giveaway(
     let fix = has_others
         .then(|| case.fix("Switch off", risk::switched_off(&case.run.settings, &telling)));
     // A stray column leaks alone. Where many agree, the classes really differ.
+    let is_stray = match best.sure_skill >= TELLING {
+        true => names.len() <= 3,
+        false => names.len() == 1 && runner_up < RIVALLING,
+    };
     let fall = match &fix {
-        Some(fix) if names.len() <= 3 => case.fall(fix).await,
+        Some(fix) if is_stray => case.fall(fix).await,
         _ => 0.0,
     };
-    let is_serious = fall
-        >= if best.skill >= GIVING_AWAY {
-            NOTICEABLE.max(case.marked.noise(case.score - fall))
-        } else {
-            LARGE
-        };
+    let least_fall = if best.skill >= GIVING_AWAY { NOTICEABLE } else { LARGE };
+    let is_serious = fall >= least_fall.max(2.0 * case.marked.noise(case.score - fall));
     if !is_serious && best.skill < GIVING_AWAY {
         return Ok(None);
     }
     let meaning = match names.len() {
         _ if is_serious && follows_rows(&best.column) => "It rises from row to row, so it may only count the rows or tell the time.".into(),
+        2.. if is_serious => format!("Only {} do so well. Ask whether they were made from the label, and whether they would be known in time.", list(&names)),
         _ if is_serious => "The other features fall well short. Ask whether it was made from the label, and whether it would be known in time.".into(),
         1 => "The task is an easy one, and a rule may be all that it needs.".into(),
         all => format!("{all} features do about as well, so the task is an easy one, or the recordings differ in more than their class."),

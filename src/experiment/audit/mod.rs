@@ -32,6 +32,8 @@ pub const SETTINGS: &[&Setting] = &[&LOOKS, &FINDING];
 
 /// A model that learns from no more numbers than this is refitted for every fix unasked.
 const QUICK_CELLS: usize = 300_000;
+/// Standard errors: one-sided, at 95%.
+const BY_CHANCE: f64 = 1.645;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
@@ -174,7 +176,8 @@ impl<'a> Case<'a> {
         let run = self.after(fix);
         let marked = run.marked().await.ok()?;
         let is_held_out = run.live_part().await.ok()? == crate::evaluate::split::Part::Validation;
-        Some(marked.score()).filter(|score| is_held_out && !score.is_nan())
+        Some(marked.score())
+            .filter(|score| is_held_out && !marked.has_one_class() && !score.is_nan())
     }
 
     /// By how much a fix lowers the score; 0 if it leaves nothing to score.

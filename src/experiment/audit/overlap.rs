@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Case, Finding, Picture};
+use super::{Case, Finding, Fix, Picture};
 use crate::base::words::{percent, plural};
 use crate::base::{NONE, Pace, Random, Result, Unit};
 use crate::evaluate::split::{Method, Part, SPLIT};
@@ -34,7 +34,8 @@ pub async fn findings(case: &Case<'_>) -> Result<Vec<Finding>> {
                 .fixed_by(fix),
         ]);
     }
-    let all = [duplicates(case).await?, connections(case).await, hosts(case), future(case).await?];
+    let all =
+        [duplicates(case).await?, connections(case).await, hosts(case).await?, future(case).await?];
     Ok(all.into_iter().flatten().collect())
 }
 
@@ -160,11 +161,10 @@ async fn duplicates(case: &Case<'_>) -> Result<Option<Finding>> {
     let text = found
         .sentence(case, "equal a training row in every feature, so remembering is enough for them");
     let finding = Finding::note("duplicates", title, text, found.picture(case, "Duplicates"));
-    Ok(Some(
-        finding
-            .warning_if(is_serious && !case.is_toy)
-            .fixed_by(case.fix("Drop duplicates", [(&UNIQUE, 1)])),
-    ))
+    // Dropping a row or two would only draw another split.
+    let is_worth_mending = is_serious || found.share * case.marked.answers.len() as f64 > 2.5;
+    let fix = is_worth_mending.then(|| case.fix("Drop duplicates", [(&UNIQUE, 1)]));
+    Ok(Some(finding.warning_if(is_serious && !case.is_toy).fixed_by(fix)))
 }
 
 async fn connections(case: &Case<'_>) -> Option<Finding> {
@@ -213,20 +213,36 @@ async fn connections(case: &Case<'_>) -> Option<Finding> {
     Some(finding.warning_if(is_serious).fixed_by(fix))
 }
 
-fn hosts(case: &Case) -> Option<Finding> {
-    let hosts = crate::experiment::hosts::of_rows(&case.labelled.dataset)?;
+async fn hosts(case: &Case<'_>) -> Result<Option<Finding>> {
+    let Some(hosts) = crate::experiment::hosts::of_rows(&case.labelled.dataset) else {
+        return Ok(None);
+    };
     let found = Shared::new(case, |row| {
         Some(hosts[row as usize]).filter(|&host| host != NONE).map(u64::from)
     });
-    let text = found.sentence(case, "are of a host that the model also learnt from")
-        + " Hosts that it has never met may be harder.";
-    let finding = Finding::note(
-        "hosts",
-        "Hosts are on both sides of the split",
-        text,
-        found.picture(case, "Of a known host"),
-    );
-    (found.share >= SOME).then(|| finding.fixed_by(case.fix("Split by host", [(&SPLIT, "host")])))
+    if found.share < SOME {
+        return Ok(None);
+    }
+    let fix = case.fix("Split by host", [(&SPLIT, "host")]);
+    let is_comparable = keeps_the_classes(case, &fix).await?;
+    let advice = match is_comparable {
+        false => " A split by host cannot mend that here, since some classes have too few hosts.",
+        true if found.on_fresh >= found.on_shared => "",
+        true => " Hosts that it has never met may be harder.",
+    };
+    let text = found.sentence(case, "are of a host that the model also learnt from") + advice;
+    let picture = found.picture(case, "Of a known host");
+    let finding = Finding::note("hosts", "Hosts are on both sides of the split", text, picture);
+    Ok(Some(finding.fixed_by(is_comparable.then_some(fix))))
+}
+
+/// Whether another split still learns and scores the same classes, so that its score means the same.
+async fn keeps_the_classes(case: &Case<'_>, fix: &Fix) -> Result<bool> {
+    let split = case.after(fix).split().await?;
+    let [learnt, asked] = [Part::Training, Part::Validation]
+        .map(|part| case.labelled.class_counts(split.rows(part).iter().copied()));
+    Ok(case.fit.job.target.is_some()
+        || learnt.iter().zip(&asked).all(|(&learnt, &asked)| (learnt > 0) == (asked > 0)))
 }
 
 async fn future(case: &Case<'_>) -> Result<Option<Finding>> {
@@ -239,12 +255,7 @@ async fn future(case: &Case<'_>) -> Result<Option<Finding>> {
         return Ok(None);
     }
     let fix = case.fix("Split by time", [(&SPLIT, "time")]);
-    let later = case.after(&fix);
-    let split = later.split().await?;
-    let [learnt, asked] = [Part::Training, Part::Validation]
-        .map(|part| case.labelled.class_counts(split.rows(part).iter().copied()));
-    let is_comparable = case.fit.job.target.is_some()
-        || learnt.iter().zip(&asked).all(|(&learnt, &asked)| (learnt > 0) == (asked > 0));
+    let is_comparable = keeps_the_classes(case, &fix).await?;
     let advice = match is_comparable {
         true => "In use, a model knows only the past.",
         false => {

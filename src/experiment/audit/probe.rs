@@ -2,7 +2,7 @@
 
 use ndarray::Axis;
 
-use super::Case;
+use super::{BY_CHANCE, Case};
 use crate::base::{Random, Result};
 use crate::evaluate::Measure;
 use crate::experiment::Recipe;
@@ -28,6 +28,8 @@ pub struct Alone {
     pub score: f64,
     /// The share of the way from the baseline to a perfect score.
     pub skill: f64,
+    /// The least that is likely, given how few rows it was measured on.
+    pub sure_skill: f64,
     /// The one that it made the most of.
     pub column: Column,
 }
@@ -96,8 +98,19 @@ impl<'c, 'a> Probe<'c, 'a> {
         let score = self.score(tree.predict(recipe.matrix(&self.asked).await?.view()), None);
         let best = crate::base::stats::argmax(&tree.importances().unwrap_or_default());
         let baseline = self.marked.baseline();
-        let skill = crate::base::stats::ratio(score - baseline, 1.0 - baseline).max(0.0);
-        Ok(Some(Alone { score, skill, column: recipe.features[best].column.clone() }))
+        let skill =
+            |score: f64| crate::base::stats::ratio(score - baseline, 1.0 - baseline).max(0.0);
+        // Agresti and Coull's bound: even a perfect score on few rows leaves room for doubt.
+        let rows = self.asked.len() as f64;
+        let shrunk = (score * rows + 2.0) / (rows + 4.0);
+        let sure_skill =
+            skill(shrunk - BY_CHANCE * (shrunk * (1.0 - shrunk) / (rows + 4.0)).sqrt());
+        Ok(Some(Alone {
+            score,
+            skill: skill(score),
+            sure_skill,
+            column: recipe.features[best].column.clone(),
+        }))
     }
 
     /// How far the model's score falls when the values of `columns` are shuffled among the rows.

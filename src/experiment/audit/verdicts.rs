@@ -1,6 +1,6 @@
 //! Whether the score itself says much, and of what.
 
-use super::{Case, Finding, LOOKS, Picture};
+use super::{BY_CHANCE, Case, Finding, LOOKS, Picture};
 use crate::base::words::{count, decimal, list, percent};
 use crate::base::{NONE, Order, Result, Unit};
 use crate::evaluate::Measure;
@@ -15,14 +15,13 @@ const TOO_FEW: usize = 20;
 const WIDE_GAP: f64 = 0.1;
 const SEVERAL_LOOKS: usize = 2;
 const MANY_LOOKS: usize = 5;
-/// Standard errors: one-sided, at 95%.
-const BY_CHANCE: f64 = 1.645;
 
 pub async fn findings(case: &Case<'_>) -> Result<Vec<Finding>> {
     let all = [
         baseline(case),
         units(case).await?,
         few_rows(case),
+        missed(case),
         gap(case).await?,
         looks(case),
         captures(case).await?,
@@ -114,6 +113,31 @@ fn few_rows(case: &Case) -> Option<Finding> {
     );
     let is_serious = !case.is_toy && (rows < TOO_FEW || has_classes && judged < 2);
     Some(Finding::note("few_rows", "Too few rows to judge", text, picture).warning_if(is_serious))
+}
+
+/// A good overall score can hide a class that is never found.
+fn missed(case: &Case) -> Option<Finding> {
+    let (marked, classes) = (&case.marked, &case.labelled.classes);
+    let sizes = case.labelled.class_counts(marked.answers.iter().map(|answer| answer.row));
+    let judged = (0..classes.len())
+        .filter(|&class| marked.measure != Measure::R2 && sizes[class] >= FEW_OF_A_CLASS);
+    let mut found = vec![0.0; classes.len()];
+    let right = marked
+        .answers
+        .iter()
+        .filter(|own| marked.measure != Measure::R2 && own.given == own.actual);
+    right.for_each(|answer| found[answer.actual as usize] += 1.0);
+    let recall = |class: usize| found[class] / sizes[class] as f64;
+    let recalls = Vec::from_iter(judged.map(|class| (classes[class].as_str(), recall(class))));
+    let lost = Vec::from_iter(recalls.iter().filter(|own| own.1 == 0.0).map(|own| own.0));
+    let text = format!(
+        "It finds no validation row of {}, which {} hides. Report the recall of each class. Equal class weights or a richer model may help.",
+        list(&lost),
+        case.said(case.score)
+    );
+    let picture = Picture::bars("The recall of each class.", Unit::Plain, recalls.iter().copied());
+    (!lost.is_empty() && recalls.len() > lost.len() + 1)
+        .then(|| Finding::note("missed_class", "Some classes are never found", text, picture))
 }
 
 async fn gap(case: &Case<'_>) -> Result<Option<Finding>> {

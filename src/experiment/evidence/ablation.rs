@@ -11,6 +11,7 @@ use crate::table::{Column, Measures, Role, Values, plain_name};
 
 /// The smallest families beyond this many are taken together.
 const MOST_FAMILIES: usize = 8;
+const THE_REST: &str = "the rest";
 
 fn family_of(column: &Column, is_imported: bool) -> String {
     let name = plain_name(column.family.as_deref().unwrap_or(&column.name));
@@ -27,11 +28,14 @@ fn family_of(column: &Column, is_imported: bool) -> String {
         Measures::COUNTS => "counts".into(),
         mixed if !mixed.is_empty() => "rates".into(),
         _ if !is_imported => "protocol".into(),
+        _ if mentions(&["flag", "flags"]) && column.is_numeric() => "flags".into(),
         _ if mentions(&["rate", "s"]) => "rates".into(),
         _ if mentions(&["bytes", "length", "len", "size"]) => "sizes".into(),
         _ if mentions(&["duration", "iat", "gap", "idle", "active", "time"]) => "timing".into(),
         _ if mentions(&["count", "packets", "pkts", "num"]) => "counts".into(),
         _ if !column.is_numeric() => "categories".into(),
+        // Other families hold columns of each direction too.
+        _ if mentions(&["fwd", "bwd", "src", "dst", "orig", "resp"]) => THE_REST.into(),
         _ => words[0].into(),
     }
 }
@@ -71,10 +75,11 @@ impl Run<'_> {
             families = gather(&|column| column.name.clone());
         }
         if families.len() > MOST_FAMILIES {
-            families.order_by(|(_, columns)| std::cmp::Reverse(columns.len()));
+            families
+                .order_by(|(name, columns)| (name == THE_REST, std::cmp::Reverse(columns.len())));
             let rest =
                 families.split_off(MOST_FAMILIES - 1).into_iter().flat_map(|family| family.1);
-            families.push(("the rest".into(), rest.collect()));
+            families.push((THE_REST.into(), rest.collect()));
         }
         Ok(families)
     }

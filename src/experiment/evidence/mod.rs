@@ -80,7 +80,7 @@ impl Run<'_> {
         Ok(Estimate {
             name: name.into(),
             score: Some(marked.score()).filter(|score| !score.is_nan()),
-            interval: bootstrap(&groups, |drawn| marked.measure.score(drawn, marked.classes)).await,
+            interval: bootstrap(&groups, |drawn| marked.score_of_resample(drawn)).await,
             remark: crate::base::words::count(marked.answers.len(), dataset.noun),
             ..Estimate::default()
         })

@@ -3,6 +3,7 @@
 mod classes;
 pub mod clusters;
 mod comments;
+mod notices;
 mod sampling;
 pub mod timeline;
 mod tuples;
@@ -12,13 +13,14 @@ use std::rc::Rc;
 use super::catalog::Stage;
 use super::data::Files;
 use super::{Run, Weigh};
-use crate::base::words::{count, list, shorten};
+use crate::base::words::{list, shorten};
 use crate::base::{NONE, Notice, Result};
 use crate::refuse;
 use crate::settings::{Setting, Settings};
 use crate::table::{Column, Dataset, Texts};
 use classes::{add_label_column, as_classes, name_classes};
 
+pub use notices::likely_label;
 pub use sampling::{CLASS_ROWS, MISSING, PER_CLASS, SAMPLE_SEED, UNIQUE};
 
 pub const MAX_CLASSES: usize = 250;
@@ -219,13 +221,11 @@ impl Run<'_> {
             let mut labelled = name_classes(dataset, method, &texts, &self.settings)?;
             labelled.made_from = made_from;
             add_label_column(&mut labelled, number);
-            let unlabelled = labelled.codes.iter().filter(|&&code| code == NONE).count();
-            if unlabelled > 0 {
-                let rows = count(unlabelled, labelled.dataset.noun);
-                labelled.dataset.notices.push(Notice::note(format!(
-                    "{rows} without a label: not used to train or to score."
-                )));
-            }
+            let is_unlabelled = |(&code, origin)| code == NONE && !is_predicted(origin);
+            let rows = labelled.codes.iter().zip(labelled.dataset.origins.iter());
+            let notices =
+                notices::about(&labelled, &files, rows.filter(|&own| is_unlabelled(own)).count());
+            labelled.dataset.notices.extend(notices);
             sampling::apply(labelled, &self.settings).await
         };
         self.cached(Stage::Labels, "labelled", compute).await

@@ -1,5 +1,6 @@
 //! A model in a world that changes: by itself, by an adversary's hand, or by supposition.
 
+use crate::base::stats::Moments;
 use crate::base::words::{capitalised, count, decimal, list};
 use crate::base::{Result, Unit};
 use crate::experiment::axes::X;
@@ -24,10 +25,13 @@ fn spoken(score: f64) -> String {
     if score < LOWEST_DRAWN { "under -1".into() } else { decimal(score) }
 }
 
-fn score_axis(measure: &str, lines: &[Line]) -> Axis {
+/// `footroom` is a share of its length to leave free below the lines.
+fn score_axis(measure: &str, lines: &[Line], footroom: f64) -> Axis {
     let is_held = lines::values(lines).any(|score| score == LOWEST_DRAWN);
     let name = capitalised(measure) + if is_held { ", held at -1" } else { "" };
-    Axis::new(&name, Unit::Plain, None, lines::values(lines)).padded()
+    let all: Moments = lines::values(lines).filter(|score| score.is_finite()).collect();
+    let foot = all.min() - footroom * (all.max() - all.min());
+    Axis::new(&name, Unit::Plain, None, [foot, all.max()]).padded()
 }
 
 pub async fn drift(scene: &Scene<'_>, size: Size) -> Result<Figure> {
@@ -55,7 +59,7 @@ pub async fn drift(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         spoken(last.trained_once),
         spoken(last.retrained)
     );
-    Ok(lines::draw(size, x, score_axis(drift.measure, &lines), &lines, |_| Target::Nothing)
+    Ok(lines::draw(size, x, score_axis(drift.measure, &lines, 0.0), &lines, |_| Target::Nothing)
         .figure
         .titled("Drift", caption))
 }
@@ -117,13 +121,17 @@ pub async fn evasion(scene: &Scene<'_>, size: Size) -> Result<Figure> {
         Target::set(disguise.setting(), amount.map_or(UNSET.into(), |amount| amount.to_string()))
     };
     let mut chart =
-        lines::draw(size, x.padded(), score_axis(evasion.measure, &lines), &lines, apply);
+        lines::draw(size, x.padded(), score_axis(evasion.measure, &lines, 0.1), &lines, apply);
     let unit = [Unit::Bytes, Unit::Seconds, Unit::Share][disguise as usize];
     let mut last_label = f32::NEG_INFINITY;
     for level in &levels[1..] {
         let (x, amount) = (chart.frame.x.pixel(level.overhead), unit.format(level.amount));
         if x - last_label > text_width(&amount) {
-            chart.figure.add(Text::new((x, chart.frame.area.bottom - 9.0), amount).small().muted());
+            let at = (
+                x.min(chart.frame.area.right - text_width(&amount) / 2.0),
+                chart.frame.area.bottom - 9.0,
+            );
+            chart.figure.add(Text::new(at, amount).small().muted());
             last_label = x;
         }
     }

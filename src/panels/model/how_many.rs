@@ -54,6 +54,9 @@ async fn by_count(
     for clusters in (1..=MOST_CLUSTERS).chain((chosen > MOST_CLUSTERS).then_some(chosen)) {
         let run = scene.run.with_settings(settings.with(&N_CLUSTERS, clusters));
         let fit = run.fit_on(&columns, MOST_ROWS).await?;
+        if clusters > fit.prepared.rows.len() {
+            break;
+        }
         let has_count = fit.job.task == Task::Clustering
             && model.all_settings().any(|setting| setting.key == N_CLUSTERS.key);
         let value = if has_count {

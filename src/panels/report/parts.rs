@@ -116,7 +116,7 @@ async fn data(scene: &Scene<'_>, out: &mut Writer) -> Result<()> {
         .find(|(key, _)| *key == overview.label)
         .map_or(run.settings.get(&LABEL), |own| &own.1);
     out.paragraph(format!(
-        "There are {} from {}{}. The label comes from “{source}”.",
+        "There are {} from {}{}. The source of the label: {source}.",
         count(dataset.len(), scene.noun()),
         count(overview.files.len(), "file"),
         span.unwrap_or_default()

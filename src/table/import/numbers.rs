@@ -38,7 +38,7 @@ pub fn parse_plain(text: &str) -> Option<f64> {
     if is_identifier { None } else { text.parse().ok() }
 }
 
-/// A number that may have its thousands grouped, a percent sign, or a typographic minus.
+/// A number that may have its thousands grouped, a percent sign, a typographic minus, or brackets for one.
 pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
     let (mark, group) = if decimal == Decimal::Comma { (',', '.') } else { ('.', ',') };
     let is_group = |letter: char| {
@@ -46,6 +46,12 @@ pub fn parse(text: &str, decimal: Decimal) -> Option<f64> {
     };
     if let Some(percentage) = text.strip_suffix('%').filter(|rest| !rest.ends_with('%')) {
         return parse(percentage.trim_end(), decimal).map(|number| number / 100.0);
+    }
+    if let Some(debt) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+        return debt
+            .starts_with(|digit: char| digit.is_ascii_digit())
+            .then(|| parse(debt, decimal))?
+            .map(|number| -number);
     }
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
     let mut groups = whole.split(is_group);
@@ -74,6 +80,7 @@ mod tests {
         assert_eq!(parse("1.234,5", Decimal::Comma), Some(1234.5));
         assert_eq!(parse("−1 234", Decimal::Comma), Some(-1234.0));
         assert_eq!(parse("12,5 %", Decimal::Comma), Some(0.125));
+        assert_eq!(parse("(1,234.5)", Decimal::Point), Some(-1234.5));
         assert_eq!(parse("28,7", Decimal::Point), None);
         assert_eq!(parse("0.125", Decimal::Comma), None);
         assert_eq!(parse("10.0.0.1", Decimal::Comma), None);

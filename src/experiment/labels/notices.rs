@@ -1,0 +1,45 @@
+//! What a student should know about the labels that their files were given.
+
+use super::{Labelled, Method};
+use crate::base::Notice;
+use crate::base::words::{count, list, plural};
+use crate::experiment::data::Files;
+use crate::table::Role;
+
+pub(super) fn about(labelled: &Labelled, files: &Files, unlabelled: usize) -> Vec<Notice> {
+    let dataset = &labelled.dataset;
+    let mut notices = Vec::from_iter((unlabelled > 0).then(|| {
+        let rows = count(unlabelled, dataset.noun);
+        Notice::note(format!("{rows} without a label: not used to train or to score."))
+    }));
+    let is_by_file = matches!(labelled.method, Method::File | Method::Name);
+    let empty =
+        files.data.iter().zip(&dataset.accounts).filter(|(_, own)| is_by_file && own.used == 0);
+    notices.extend(empty.map(|(source, _)| {
+        Notice::warning(format!(
+            "{}: It gives no {}, so it is no class. The Data page says why.",
+            source.name,
+            plural(dataset.noun)
+        ))
+    }));
+    let twins =
+        labelled.classes.windows(2).find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase());
+    notices.extend(twins.map(|pair| {
+        Notice::warning(format!("The classes {} differ only in their capitals. To merge them, give them one name under Data.", list(pair)))
+    }));
+    notices
+}
+
+/// Of a lone table that is clustered for want of a label, a column that may be meant as one.
+pub fn likely_label(labelled: &Labelled) -> Option<&str> {
+    let is_unlabelled = labelled.method == Method::File && labelled.classes.len() == 1;
+    let dataset = Some(&labelled.dataset).filter(|own| is_unlabelled && !own.has_packets())?;
+    let mut categories = dataset.table.columns.iter().filter(|column| {
+        column.role == Role::Feature
+            && column
+                .values
+                .as_texts()
+                .is_some_and(|texts| (2..=20).contains(&texts.dictionary.len()))
+    });
+    categories.next_back().map(|column| column.name.as_str())
+}
