@@ -150,8 +150,9 @@ async fn giveaway(
         Some(fix) if is_stray => case.fall(fix).await,
         _ => 0.0,
     };
-    let least_fall = if best.skill >= GIVING_AWAY { NOTICEABLE } else { LARGE };
-    let is_serious = fall >= least_fall.max(2.0 * case.marked.noise(case.score - fall));
+    let noise = case.marked.noise(case.score - fall);
+    let is_serious = fall
+        >= if best.skill >= GIVING_AWAY { NOTICEABLE.max(noise) } else { LARGE.max(2.0 * noise) };
     if !is_serious && best.skill < GIVING_AWAY {
         return Ok(None);
     }
