@@ -173,7 +173,7 @@ impl Drawing<'_> {
                 let (side, align) =
                     if word == "yes" { (-1.0, Align::End) } else { (1.0, Align::Start) };
                 self.figure.add(
-                    Text::new((from.0 + side * 72.0, from.1 - 11.0), word)
+                    Text::new((from.0 + side * 72.0, (from.1 - 11.0).max(7.0)), word)
                         .small()
                         .muted()
                         .align(align),
