@@ -65,24 +65,22 @@ need_browser() {
 
 # Tests that need one of these are skipped where it cannot be had.
 want_other_programs() {
-    has tshark || from_apt tshark || true
-    has pandoc || from_apt pandoc || true
-    has firefox-esr || has firefox || from_apt firefox-esr || true
-    has geckodriver || from_conda geckodriver geckodriver || true
-    { has WebKitWebDriver && has xvfb-run; } || from_apt webkit2gtk-driver xvfb xauth || true
+  has tshark || from_apt tshark || true
+  has pandoc || from_apt pandoc || true
+  has firefox-esr || has firefox || from_apt firefox-esr || true
+  has geckodriver || from_conda geckodriver geckodriver || true
+  { has WebKitWebDriver && has xvfb-run; } || from_apt webkit2gtk-driver xvfb xauth || true
 }
 
 need_linters() {
-    has shellcheck || from_conda shellcheck shellcheck || from_apt shellcheck
-    need_python
+  has shellcheck || from_conda shellcheck shellcheck || from_apt shellcheck
+  need_python
 }
 
 need_python() {
-    if [[ ! -x $TOOLS/python/bin/pytest ]]; then
-        python3 -m venv "$TOOLS/python"
-        "$TOOLS/python/bin/pip" install --quiet ruff mypy pandas scikit-learn pytest
-    fi
-export PATH="$TOOLS/python/bin:$PATH"
+  [[ -x $TOOLS/python/bin/pip ]] || python3 -m venv "$TOOLS/python"
+  "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check --requirement tests/python/requirements.txt
+  export PATH="$TOOLS/python/bin:$PATH"
 }
 
 # netml holds scikit-learn back, so it lives apart.

@@ -110,13 +110,18 @@ fn Reader(name: String) -> impl IntoView {
             .flat_map(|lesson| &lesson.complaints)
             .for_each(|complaint| state.say(Notice::warning(complaint)));
     });
-    move || match lesson.get() {
+    move || {
+        match lesson.get() {
         None => {
-            view! { <Problem text=Signal::derive(move || source()?.err().or(problem(latest))) /> }
+            view! {
+                <Problem text=Signal::derive(move || source()?.err().or(problem(latest))) />
+                <Show when=move || is_dropped && (state.dropped_lesson.read().is_none() || problem(latest).is_some())><p class="problem"><crate::files::FilePicker label="Choose a lesson" /></p></Show>
+            }
                 .into_any()
         }
         Some(lesson) if lesson.is_guide() => view! { <Guide lesson /> }.into_any(),
         Some(lesson) => view! { <steps::Steps lesson /> }.into_any(),
+    }
     }
 }
 
