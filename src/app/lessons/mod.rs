@@ -12,6 +12,7 @@ use web_sys::Blob;
 
 use crate::answers::{ask, content, problem};
 use crate::boot;
+use crate::files::FilePicker;
 use crate::messages::Problem;
 use crate::state::State;
 
@@ -92,13 +93,7 @@ fn Reader(name: String) -> impl IntoView {
         fetched.set(Some(Ok(LessonSource::BuiltIn(name))));
     }
     let source = move || match is_dropped {
-        true => Some(
-            state
-                .dropped_lesson
-                .get()
-                .map(LessonSource::Markdown)
-                .ok_or("Drop the lesson's Markdown file here again.".into()),
-        ),
+        true => state.dropped_lesson.get().map(LessonSource::Markdown).map(Ok),
         false => fetched.get(),
     };
     let latest = ask::<Lesson>(state, move || source()?.ok().map(Query::Lesson));
@@ -112,13 +107,10 @@ fn Reader(name: String) -> impl IntoView {
     });
     move || {
         match lesson.get() {
-        None => {
-            view! {
-                <Problem text=Signal::derive(move || source()?.err().or(problem(latest))) />
-                <Show when=move || is_dropped && (state.dropped_lesson.read().is_none() || problem(latest).is_some())><p class="problem"><crate::files::FilePicker label="Choose a lesson" /></p></Show>
-            }
-                .into_any()
-        }
+        None if is_dropped && source().is_none() => view! {
+            <div class="problem"><p>"Drop the lesson's Markdown file here again."</p><FilePicker label="Choose it" /></div>
+        }.into_any(),
+        None => view! { <Problem text=Signal::derive(move || source()?.err().or(problem(latest))) /> }.into_any(),
         Some(lesson) if lesson.is_guide() => view! { <Guide lesson /> }.into_any(),
         Some(lesson) => view! { <steps::Steps lesson /> }.into_any(),
     }
