@@ -2,6 +2,7 @@
 
 mod classification;
 mod clustering;
+mod dealing;
 pub mod deployment;
 pub mod intervals;
 mod marking;

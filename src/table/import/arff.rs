@@ -1,7 +1,8 @@
 //! Weka's ARFF.
 
 use super::Imported;
-use super::cells::{Collector, Pass, Type, convert};
+use super::cells::{Collector, Pass};
+use super::convert::{Type, convert};
 use super::numbers::Decimal;
 use super::times::DateOrder;
 use crate::base::Result;

@@ -1,70 +1,16 @@
-//! Collects cells as they are read, and then settles each column's type.
+//! Collects cells as they are read, and makes columns of them.
 
 use std::rc::Rc;
 
-use super::numbers::{self, Decimal, is_blank, is_blank_number};
-use super::times::{self, DateOrder, parse_time};
+use super::numbers::{self, Decimal, is_blank};
+use super::times::DateOrder;
+use super::typing::{self, is_address, is_tshark_field};
 use super::{DATES, DECIMAL, Imported};
-use crate::base::words::{count, shorten};
-use crate::base::{Dictionary, NONE, Notice, Result, Unit, pause};
+use crate::base::{Dictionary, NONE, Notice, Result, pause};
 use crate::settings::Settings;
-use crate::table::{Column, LARGEST, NO_TIME, Role, Texts, Values, check_size};
+use crate::table::{Column, Texts, Values, check_size};
 
-/// A column is numbers or times if at least this share of its filled cells is.
-const AGREEMENT: f64 = 0.9;
 const ROWS_PER_STEP: usize = 512;
-
-crate::choices! {
-    Type {
-        Number = "number", "Number";
-        Category = "category", "Category";
-        Time = "time", "Time";
-    }
-}
-
-impl Type {
-    pub fn of(values: &Values) -> Self {
-        match values {
-            Values::Numbers(_) | Values::Bit(..) | Values::Sparse(..) => Self::Number,
-            Values::Times(_) => Self::Time,
-            Values::Texts(_) => Self::Category,
-        }
-    }
-}
-
-/// A column under another type. What does not convert is missing.
-pub fn convert(column: &Column, wanted: Type) -> Column {
-    let values = &*column.values;
-    let numbers = || match values {
-        Values::Texts(texts) => texts.map(f64::NAN, |text| {
-            let either = [Decimal::Point, Decimal::Comma];
-            either.iter().find_map(|&decimal| numbers::parse(text, decimal)).unwrap_or(f64::NAN)
-        }),
-        _ => (0..values.len()).map(|row| values.number(row)).collect(),
-    };
-    let converted = match (wanted, values) {
-        _ if wanted == Type::of(values) => return column.clone(),
-        (Type::Number, _) => Values::Numbers(numbers()),
-        (Type::Category, _) => Values::Texts(values.to_texts().into_owned()),
-        (Type::Time, Values::Texts(texts)) => Values::Times(texts.map(NO_TIME, |text| {
-            let epoch = || times::from_epoch(text.parse().ok()?);
-            parse_time(text, DateOrder::MonthFirst).or_else(epoch).unwrap_or(NO_TIME)
-        })),
-        (Type::Time, _) => {
-            let time =
-                |number: f64| times::from_epoch(number).unwrap_or(times::from_seconds(number));
-            Values::Times(
-                numbers()
-                    .into_iter()
-                    .map(|n| if n.is_finite() { time(n) } else { NO_TIME })
-                    .collect(),
-            )
-        }
-    };
-    let (unit, role) =
-        if wanted == Type::Time { (Unit::Clock, Role::Clock) } else { (Unit::Plain, column.role) };
-    Column { bounds: (-LARGEST, LARGEST), ..column.with_values(converted).unit(unit).role(role) }
-}
 
 enum Cells {
     /// Every cell so far is a number as programs write it. This is much the faster way.
@@ -219,9 +165,8 @@ impl<'a> Collector<'a> {
                 }
                 Cells::Texts(codes, dictionary) => {
                     let texts = Texts { codes, dictionary: Rc::new(dictionary) };
-                    let mut typing =
-                        Typing { name: &name, texts: &texts, notices: &mut imported.notices };
-                    let typed = typing.numbers(decimal).or_else(|| typing.times(self.dates));
+                    let typed =
+                        typing::typed(&name, &texts, decimal, self.dates, &mut imported.notices);
                     typed.unwrap_or(Values::Texts(texts))
                 }
             };
@@ -276,118 +221,5 @@ impl<'a> Collector<'a> {
             ))),
         }
         self.usual_decimal
-    }
-}
-
-/// Twelve digits in four groups would otherwise pass for a number.
-fn is_address(text: &str) -> bool {
-    text.parse::<std::net::Ipv4Addr>().is_ok()
-}
-
-fn is_tshark_field(name: &str) -> bool {
-    const PROTOCOLS: [&str; 12] =
-        ["frame", "eth", "vlan", "ip", "ipv6", "tcp", "udp", "icmp", "dns", "tls", "quic", "http"];
-    name.split_once('.').is_some_and(|(protocol, _)| PROTOCOLS.contains(&protocol))
-}
-
-struct Typing<'a> {
-    name: &'a str,
-    texts: &'a Texts,
-    notices: &'a mut Vec<Notice>,
-}
-
-/// What came of reading every distinct text of a column in one way.
-struct Reading<T> {
-    parsed: Vec<Option<T>>,
-    failed_rows: Vec<usize>,
-}
-
-impl Typing<'_> {
-    fn read<T: Copy>(&self, parse: impl Fn(&str) -> Option<T>) -> Option<Reading<T>> {
-        let dictionary = &self.texts.dictionary;
-        if dictionary.iter().take(50).all(|text| parse(text).is_none()) && !dictionary.is_empty() {
-            return None;
-        }
-        let parsed: Vec<Option<T>> = dictionary.iter().map(|text| parse(text)).collect();
-        let (mut filled, mut failed_rows) = (0, Vec::new());
-        for (row, &code) in self.texts.codes.iter().enumerate().filter(|(_, code)| **code != NONE) {
-            if parsed[code as usize].is_some() {
-                filled += 1;
-            } else if !is_blank_number(&dictionary[code]) {
-                filled += 1;
-                failed_rows.push(row);
-            }
-        }
-        (failed_rows.len() as f64 <= f64::from(filled) * (1.0 - AGREEMENT))
-            .then_some(Reading { parsed, failed_rows })
-    }
-
-    fn accept<T: Copy>(&mut self, reading: Reading<T>, missing: T, kind: &str) -> Vec<T> {
-        if let Some(&row) = reading.failed_rows.first() {
-            self.notices.push(Notice::warning(format!(
-                "{} holds {kind}, except for {} now missing, such as \"{}\" in row {}.",
-                self.name,
-                count(reading.failed_rows.len(), "cell"),
-                shorten(self.texts.get(row).unwrap_or_default(), 30),
-                row + 1
-            )));
-        }
-        let value =
-            |&code: &u32| reading.parsed.get(code as usize).copied().flatten().unwrap_or(missing);
-        self.texts.codes.iter().map(value).collect()
-    }
-
-    fn numbers(&mut self, decimal: Decimal) -> Option<Values> {
-        if is_tshark_field(self.name) && decimal == Decimal::Point {
-            return self.outermost_numbers();
-        }
-        let parse =
-            |text: &str, decimal| numbers::parse(text, decimal).filter(|_| !is_address(text));
-        let other = if decimal == Decimal::Comma { Decimal::Point } else { Decimal::Comma };
-        let reading = self
-            .read(|text| parse(text, decimal))
-            .or_else(|| self.read(|text| parse(text, other)))?;
-        Some(Values::Numbers(self.accept(reading, f64::NAN, "numbers")))
-    }
-
-    /// tshark lists a field that a packet has twice, as an ICMP error has `ip.ttl`: "128,64".
-    fn outermost_numbers(&mut self) -> Option<Values> {
-        let reading = self.read(|text| numbers::parse_plain(text.split(',').next()?))?;
-        self.notices.extend(self.texts.dictionary.iter().find(|text| text.contains(',')).map(
-            |text| {
-                Notice::note(format!(
-                    "Where {} lists several values, as in \"{}\", the first is used.",
-                    self.name,
-                    shorten(text, 30)
-                ))
-            },
-        ));
-        Some(Values::Numbers(self.accept(reading, f64::NAN, "numbers")))
-    }
-
-    fn times(&mut self, order: DateOrder) -> Option<Values> {
-        let in_order = |order| self.read(|text| parse_time(text, order));
-        let plain = in_order(order)
-            .filter(|found| order != DateOrder::Auto || found.failed_rows.is_empty());
-        let reading = match plain {
-            Some(reading) => reading,
-            None if order != DateOrder::Auto => return None,
-            None => match (in_order(DateOrder::MonthFirst), in_order(DateOrder::DayFirst)) {
-                (Some(us), Some(other)) if other.failed_rows.len() < us.failed_rows.len() => other,
-                (Some(us), Some(other)) if other.failed_rows.len() == us.failed_rows.len() => {
-                    let differs = us.parsed.iter().zip(&other.parsed).position(|(a, b)| a != b);
-                    self.notices.extend(differs.map(|code| {
-                        Notice::warning(format!(
-                            "\"{}\" in {} could have its day or its month first, and was read month \
-                             first. If that is wrong, set the order of dates (dates=dmy).",
-                            self.texts.dictionary[code as u32], self.name
-                        ))
-                    }));
-                    us
-                }
-                (us, other) => us.or(other)?,
-            },
-        };
-        Some(Values::Times(self.accept(reading, NO_TIME, "times")))
     }
 }

@@ -2,6 +2,7 @@
 
 mod arff;
 mod cells;
+mod convert;
 mod delimited;
 mod dialect;
 mod json_lines;
@@ -9,6 +10,7 @@ mod kdd;
 mod numbers;
 mod roles;
 pub mod times;
+mod typing;
 mod zeek;
 
 use super::{Column, Role, Table, Values};
@@ -17,7 +19,7 @@ use crate::refuse;
 use crate::settings::{Setting, Settings};
 
 use cells::Pass;
-pub use cells::{Type, convert};
+pub use convert::{Type, convert};
 use dialect::{Delimiter, Header};
 use numbers::Decimal;
 use times::DateOrder;
