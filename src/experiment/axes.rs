@@ -209,7 +209,7 @@ fn are_alike(first: &Column, second: &Column, rows: &[u32]) -> bool {
                 .map(|own| log.map_or(own, |log| log.apply(own))),
         )
     };
-    correlation(drawn(first).into_iter().zip(drawn(second))).abs() > 0.98
+    correlation(drawn(first).into_iter().zip(drawn(second))).abs() > 0.93
 }
 
 /// From 0 to 1: an axis needs values that are there, and enough different ones to spread points out.

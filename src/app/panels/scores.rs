@@ -1,7 +1,7 @@
 //! A model's scores: the headline, the confusion matrix, and each class.
 
 use leptos::prelude::*;
-use pcaplab::base::words::{count, decimals, shorten_name, thousands};
+use pcaplab::base::words::{count, decimals, thousands};
 use pcaplab::evaluate::ClassScores;
 use pcaplab::experiment::scores::Scores;
 use pcaplab::experiment::view::SHARES;
@@ -102,7 +102,10 @@ fn table(state: State, matrix: &Matrix) -> AnyView {
 
 /// The browser cuts a name at its end, where names of several words tend to differ.
 fn in_a_margin(name: &str) -> String {
-    if name.split(' ').count() > 2 { shorten_name(name, 10) } else { name.into() }
+    match Vec::from_iter(name.split(' '))[..] {
+        [_, _, .., last] if name.len() > 12 => format!("…{last}"),
+        _ => name.into(),
+    }
 }
 
 /// A count that fits a cell, which is narrow if there are many. The cell's help has it in full.

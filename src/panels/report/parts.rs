@@ -115,8 +115,10 @@ async fn data(scene: &Scene<'_>, out: &mut Writer) -> Result<()> {
         .iter()
         .find(|(key, _)| *key == overview.label)
         .map_or(run.settings.get(&LABEL), |own| &own.1);
+    let source =
+        source.strip_prefix("The ").map_or(format!("“{source}”"), |rest| format!("the {rest}"));
     out.paragraph(format!(
-        "There are {} from {}{}. The source of the label: {source}.",
+        "There are {} from {}{}. The label comes from {source}.",
         count(dataset.len(), scene.noun()),
         count(overview.files.len(), "file"),
         span.unwrap_or_default()
