@@ -184,8 +184,12 @@ fn public_timelines_and_tuples_line_up() {
 
 #[test]
 fn a_file_without_rows_and_classes_that_differ_by_capitals_are_named() {
-    let lab = Lab::of(&[("a.csv", b"x\t\n1\t\n2\t\n"), ("b.csv", b"x\t\n7\t\n8\t\n")]);
-    assert_says(&lab.notices("filter=x < 5"), &["b.csv: It gives no rows"]);
+    let mut lab = Lab::open(
+        ["call-1", "video-1"].map(|name| project(&format!("public/samples/apps/{name}.pcap.gz"))),
+    );
+    assert_eq!(lab.notices("where=file contains \"call\""), "");
+    lab.add(read("arp.pcap", &pcap(1, [(1.0, ethernet(0x0806, &[0; 28]))])).unwrap());
+    assert_says(&lab.notices(""), &["arp.pcap: No flow was found"]);
     let lab = Lab::one("x,label\n1,attack\n2,ATTACK\n3,normal\n");
     assert_says(&lab.notices(""), &["ATTACK and attack differ only in their capitals"]);
 }

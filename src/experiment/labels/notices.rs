@@ -2,9 +2,10 @@
 
 use super::{Labelled, Method};
 use crate::base::Notice;
-use crate::base::words::{count, list, plural};
+use crate::base::words::{count, list};
 use crate::experiment::data::Files;
-use crate::table::Role;
+use crate::features::rows::FILTERED_OUT;
+use crate::table::{Account, Role};
 
 pub(super) fn about(labelled: &Labelled, files: &Files, unlabelled: usize) -> Vec<Notice> {
     let dataset = &labelled.dataset;
@@ -13,13 +14,15 @@ pub(super) fn about(labelled: &Labelled, files: &Files, unlabelled: usize) -> Ve
         Notice::note(format!("{rows} without a label: not used to train or to score."))
     }));
     let is_by_file = matches!(labelled.method, Method::File | Method::Name);
-    let empty =
-        files.data.iter().zip(&dataset.accounts).filter(|(_, own)| is_by_file && own.used == 0);
-    notices.extend(empty.map(|(source, _)| {
+    // Whoever filters a file away knows that it is gone.
+    let is_lost =
+        |own: &Account| own.used == 0 && own.skipped.iter().all(|(why, _)| why != FILTERED_OUT);
+    let lost =
+        files.data.iter().zip(&dataset.accounts).filter(|(_, own)| is_by_file && is_lost(own));
+    notices.extend(lost.map(|(source, _)| {
         Notice::warning(format!(
-            "{}: It gives no {}, so it is no class. The Data page says why.",
-            source.name,
-            plural(dataset.noun)
+            "{}: No {} was found, so its class is missing. The Data page says why.",
+            source.name, dataset.noun
         ))
     }));
     let twins =
