@@ -17,7 +17,7 @@ for (const name of LESSONS) {
       await page.locator(".predictions input").first().check();
       await lab.click("Explain");
       await expect(page.locator(".predictions .right")).toHaveCount(1);
-      await expect(page.locator(".reading")).not.toContainText(/…|{{/);
+      await expect(page.locator(".reading")).not.toContainText(/…|{{|\[/);
       await expect(page.locator(".panel").first()).toBeVisible();
       await expect(page.locator(".problem, .message")).toHaveCount(0);
       await lab.click("Continue ›");
