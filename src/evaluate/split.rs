@@ -1,6 +1,6 @@
 //! Divides rows into training, validation and test.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::dealing::{deal, rows_by_class};
 use crate::base::{NONE, Random, Unit};
@@ -127,7 +127,7 @@ fn hold_out_a_file(origins: &[Origin], classes: &[u32], parts: &mut [Option<Part
     if parts.iter().flatten().any(|&part| part != Part::Training) {
         return;
     }
-    let mut files = std::collections::BTreeMap::<u32, (usize, BTreeSet<u32>)>::new();
+    let mut files = BTreeMap::<u32, (usize, BTreeSet<u32>)>::new();
     for (origin, &class) in origins.iter().zip(classes).filter(|(_, class)| **class != NONE) {
         let (rows, held) = files.entry(origin.file).or_default();
         *rows += 1;

@@ -33,6 +33,8 @@ pub const BOUNDARY: Setting = Setting::one_of::<Boundary>("boundary", "Picture")
 pub const SETTINGS: &[&Setting] = &[&X, &Y, &BOUNDARY];
 
 const ROWS_LOOKED_AT: usize = 2000;
+/// A correlation.
+const NEAR_COPY: f64 = 0.93;
 /// Without labels, these make a telling picture of traffic.
 const USUAL: [&str; 9] = [
     "bytes",
@@ -190,8 +192,11 @@ impl Run<'_> {
             if scored.len() > 2 {
                 scored.largest_first(|own| own.0);
                 // Against a near copy of the first, all points would lie on one line.
-                let second =
-                    scored[1..].iter().position(|own| !are_alike(&scored[0].1, &own.1, &rows));
+                let first = as_drawn(&scored[0].1, &rows);
+                let is_alike = |other: &Column| {
+                    correlation(first.iter().copied().zip(as_drawn(other, &rows))).abs() > NEAR_COPY
+                };
+                let second = scored[1..].iter().position(|own| !is_alike(&own.1));
                 scored[1..=second.unwrap_or(0) + 1].rotate_right(1);
             }
             Ok(scored.into_iter().map(|(_, column)| column).collect())
@@ -200,16 +205,10 @@ impl Run<'_> {
     }
 }
 
-fn are_alike(first: &Column, second: &Column, rows: &[u32]) -> bool {
-    let drawn = |column: &Column| {
-        let log = LogScale::if_heavy_tailed(&column.usable_in(rows));
-        Vec::from_iter(
-            rows.iter()
-                .map(|&row| column.usable(row))
-                .map(|own| log.map_or(own, |log| log.apply(own))),
-        )
-    };
-    correlation(drawn(first).into_iter().zip(drawn(second))).abs() > 0.93
+fn as_drawn(column: &Column, rows: &[u32]) -> Vec<f64> {
+    let log = LogScale::if_heavy_tailed(&column.usable_in(rows));
+    let values = rows.iter().map(|&row| column.usable(row));
+    values.map(|own| log.map_or(own, |log| log.apply(own))).collect()
 }
 
 /// From 0 to 1: an axis needs values that are there, and enough different ones to spread points out.

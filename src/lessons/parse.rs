@@ -101,10 +101,10 @@ impl<'a> Draft<'a> {
     fn finish(self, complaints: &mut Vec<String>) -> Step {
         let Self { mut step, blocks, .. } = self;
         let title = shorten(&step.title, 40);
+        let mut complain = |own: Vec<String>| {
+            complaints.extend(own.into_iter().map(|what| format!("In \"{title}\", {what}")))
+        };
         for (kind, lines) in blocks {
-            let mut complain = |own: Vec<String>| {
-                complaints.extend(own.into_iter().map(|what| format!("In \"{title}\", {what}")))
-            };
             match kind.strip_prefix("variant ") {
                 Some(name) => {
                     complain(catalog::read(pairs(&lines)).1);
@@ -134,9 +134,11 @@ impl<'a> Draft<'a> {
         for text in [&mut step.text, &mut step.explanation].into_iter().chain(predictions) {
             let terms = text.split("](term:").skip(1).filter_map(|rest| rest.split_once(')'));
             let unknown = terms.filter(|(term, _)| terms::meaning(term).is_none());
-            complaints.extend(unknown.map(|(term, _)| {
-                format!("In \"{title}\", the glossary has no {}.", shorten(term, 40))
-            }));
+            complain(
+                unknown
+                    .map(|(term, _)| format!("the glossary has no {}.", shorten(term, 40)))
+                    .collect(),
+            );
             *text = html(text);
             quote::replace(text, |quoted| {
                 step.quotes.push(quoted.into());

@@ -77,7 +77,7 @@ impl Text {
         Self { is_upright: true, ..self }
     }
 
-    /// A little smaller if need be, and then shorten_nameed to fit.
+    /// A little smaller if need be, and then shortened to fit.
     pub fn squeezed(self, width: f32) -> Self {
         let size = (width / text_width(&self.text) * FONT_SIZE).min(self.size).max(9.0);
         Self { size, ..self }.within(width)

@@ -3,8 +3,8 @@
 use super::{BY_CHANCE, Case, Finding, LOOKS, Picture};
 use crate::base::words::{count, decimal, list, percent};
 use crate::base::{NONE, Order, Result, Unit};
-use crate::evaluate::Measure;
 use crate::evaluate::split::Part;
+use crate::evaluate::{Classification, Measure};
 use crate::experiment::scores::Scores;
 use crate::learn::tree::MIN_SAMPLES_LEAF;
 
@@ -117,18 +117,14 @@ fn few_rows(case: &Case) -> Option<Finding> {
 
 /// A good overall score can hide a class that is never found.
 fn missed(case: &Case) -> Option<Finding> {
-    let (marked, classes) = (&case.marked, &case.labelled.classes);
-    let sizes = case.labelled.class_counts(marked.answers.iter().map(|answer| answer.row));
-    let judged = (0..classes.len())
-        .filter(|&class| marked.measure != Measure::R2 && sizes[class] >= FEW_OF_A_CLASS);
-    let mut found = vec![0.0; classes.len()];
-    let right = marked
-        .answers
-        .iter()
-        .filter(|own| marked.measure != Measure::R2 && own.given == own.actual);
-    right.for_each(|answer| found[answer.actual as usize] += 1.0);
-    let recall = |class: usize| found[class] / sizes[class] as f64;
-    let recalls = Vec::from_iter(judged.map(|class| (classes[class].as_str(), recall(class))));
+    if case.marked.measure == Measure::R2 {
+        return None;
+    }
+    let classes = &case.labelled.classes;
+    let pairs = case.marked.answers.iter().map(|own| (own.actual as u32, own.given as u32));
+    let scores = classes.iter().zip(Classification::score(pairs, classes.len()).per_class);
+    let judged = scores.filter(|(_, own)| own.rows >= FEW_OF_A_CLASS);
+    let recalls = Vec::from_iter(judged.map(|(name, own)| (name.as_str(), own.recall)));
     let lost = Vec::from_iter(recalls.iter().filter(|own| own.1 == 0.0).map(|own| own.0));
     let text = format!(
         "It finds no validation row of {}, which {} hides. Report the recall of each class. Equal class weights or a richer model may help.",
