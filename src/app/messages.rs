@@ -1,36 +1,50 @@
 //! Progress, and whatever the user must be told.
 
 use leptos::prelude::*;
-use pcaplab::base::{Notice, Severity};
+use pcaplab::base::{Fix, Notice, Severity};
 use pcaplab::panels::overview::Overview;
 
 use crate::answers::fact;
-use crate::files;
+use crate::files::{self, RefusedFiles};
 use crate::state::State;
 
 const MOST_SHOWN: usize = 4;
 
 /// What holds for several files is said once.
 fn merged_warnings(overview: &Overview) -> Vec<Notice> {
-    let mut merged: Vec<(Vec<&str>, &str)> = Vec::new();
-    for Notice { text, .. } in
-        overview.notices.iter().filter(|notice| notice.severity == Severity::Warning)
-    {
+    let mut merged: Vec<(Vec<&str>, Notice)> = Vec::new();
+    for notice in overview.notices.iter().filter(|notice| notice.severity == Severity::Warning) {
+        let text = &notice.text;
         let of_file = overview.files.iter().find_map(|file| {
             Some((file.name.as_str(), text.strip_prefix(&file.name)?.strip_prefix(": ")?))
         });
         let (name, what) = of_file.map_or((None, text.as_str()), |(name, what)| (Some(name), what));
-        match merged.iter_mut().find(|(_, earlier)| *earlier == what) {
+        match merged.iter_mut().find(|(_, earlier)| earlier.text == what) {
             Some((names, _)) => names.extend(name),
-            None => merged.push((Vec::from_iter(name), what)),
+            None => {
+                merged.push((Vec::from_iter(name), Notice { text: what.into(), ..notice.clone() }))
+            }
         }
     }
-    let worded = |(names, what): (Vec<&str>, &str)| match names.len() {
-        0 => what.to_string(),
-        1 | 2 => format!("{}: {what}", names.join(" and ")),
-        files => format!("{files} files: {what}"),
+    let worded = |(names, notice): (Vec<&str>, Notice)| {
+        let text = match names.len() {
+            0 => notice.text,
+            1 | 2 => format!("{}: {}", names.join(" and "), notice.text),
+            files => format!("{files} files: {}", notice.text),
+        };
+        Notice { text, ..notice }
     };
-    merged.into_iter().map(worded).map(Notice::warning).collect()
+    merged.into_iter().map(worded).collect()
+}
+
+/// Takes the other choice that a notice offers, if it offers one.
+#[component]
+pub fn FixButton(fix: Option<Fix>) -> impl IntoView {
+    let state = State::get();
+    fix.map(|fix| {
+        let label = fix.label.clone();
+        view! { <button class="fix" on:click=move |_| state.apply(&fix)>{label}</button> }
+    })
 }
 
 #[component]
@@ -54,6 +68,7 @@ pub fn Messages() -> impl IntoView {
         view! {
             <div class="message" class:warning=is_warning role=if is_warning { "alert" } else { "status" }>
                 <p>{text}</p>
+                <FixButton fix=notice.fix.clone() />
                 <button class="quiet" aria-label="Dismiss" on:click=move |_| dismiss(vec![notice.clone()])>"✕"</button>
             </div>
         }
@@ -68,6 +83,7 @@ pub fn Messages() -> impl IntoView {
                     <button on:click=move |_| files::cancel(state)>"Cancel"</button>
                 </div>
             </Show>
+            <RefusedFiles />
             <For each=move || all.get().into_iter().take(MOST_SHOWN) key=|notice| notice.text.clone() children=message />
             <Show when=move || { all.read().len() > MOST_SHOWN }>
                 <div class="message">

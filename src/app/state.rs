@@ -2,7 +2,7 @@
 
 use gloo::events::EventListener;
 use leptos::prelude::*;
-use pcaplab::base::Notice;
+use pcaplab::base::{Fix, Notice};
 use pcaplab::experiment::audit::LOOKS;
 use pcaplab::experiment::catalog::{self, Stage};
 use pcaplab::experiment::data::toy;
@@ -87,6 +87,11 @@ impl State {
         }
     }
 
+    /// The same, for a second set of controls.
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
     /// The id of a setting's control.
     pub fn id(self, setting: &Setting) -> String {
         format!("{}{}", self.name, setting.key)
@@ -135,6 +140,10 @@ impl State {
             catalog::set(settings, key, value)
                 .unwrap_or_else(|complaint| self.say(Notice::warning(complaint)))
         });
+    }
+
+    pub fn apply(self, fix: &Fix) {
+        fix.settings.iter().for_each(|(key, value)| self.set(key, value));
     }
 
     /// Sets one part of the entry called `entry`, in a list whose entries are known by `name`.

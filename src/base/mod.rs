@@ -16,7 +16,7 @@ pub use buckets::Buckets;
 pub use dictionary::{Dictionary, NONE};
 pub use order::Order;
 pub use pace::{Pace, pause};
-pub use problem::{Notice, Problem, Result, Severity};
+pub use problem::{Fix, Notice, Problem, Result, Severity};
 pub use random::Random;
 pub use room::make_room;
 pub use unit::{Unit, date_and_time};

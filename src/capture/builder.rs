@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
-use super::link::{self, LinkError, ether_type};
-use super::network::{Fragment, Network};
+use super::duplicates::Print;
+use super::fragments::Fragments;
+use super::layers::Level;
+use super::link::{LinkError, ether_type, link_type};
+use super::names::NameReader;
+use super::network::Network;
+use super::oddities::Oddity;
+use super::options::{TUNNELS, Tunnels, tunnel_notice};
 use super::protocol::{self, Protocol};
-use super::tls::HelloReader;
 use super::transport::Transport;
-use super::{Capture, DnsMessage, Link, Marks, Packet, TCP};
-use crate::base::Notice;
-use crate::base::words::count;
+use super::{Capture, Link, Marks, Packet, UDP, be16};
+use crate::settings::Settings;
 
 /// A packet as its container holds it.
 pub struct Record<'a> {
@@ -19,90 +21,36 @@ pub struct Record<'a> {
     pub time_ns: Option<i128>,
     pub offset: u64,
     pub wire_len: u32,
+    pub interface: u32,
     pub link_type: u16,
     pub bytes: &'a [u8],
     pub comment: Option<&'a [u8]>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Oddity {
-    UnknownLinkType(u16),
-    EncryptedWifi,
-    Undecodable,
-    OverSnapLength,
-    Untimed,
-    ImpossibleTime,
-    OutOfOrder,
-    Offloaded,
-}
-
-impl Oddity {
-    fn notice(self, packets: usize) -> Notice {
-        let packets = count(packets, "packet");
-        match self {
-            Self::UnknownLinkType(number) => {
-                let name = format!("{:?}", pcap_file::DataLink::from(u32::from(number)));
-                let name = if name.starts_with("Unknown") { "unregistered" } else { &name };
-                Notice::warning(format!(
-                    "{packets} of link type {number} ({name}), which Pcaplab cannot decode. \
-                     Only times and lengths were read."
-                ))
-            }
-            Self::EncryptedWifi => Notice::warning(format!(
-                "{packets} of encrypted Wi-Fi, with no IP header to read. \
-                 Capture on the device itself, not in monitor mode."
-            )),
-            Self::Undecodable => Notice::warning(format!(
-                "{packets} damaged or cut off before the end of the IP header."
-            )),
-            Self::OverSnapLength => Notice::warning(format!(
-                "{packets} longer than the file's own snap length allows, read in full."
-            )),
-            Self::Untimed => Notice::note(format!(
-                "{packets} without a time stamp. Flows use the time of the packet before."
-            )),
-            Self::ImpossibleTime => Notice::warning(format!(
-                "{packets} with an impossible time stamp. Flows use the time of the packet before."
-            )),
-            Self::OutOfOrder => Notice::note(format!(
-                "{packets} stored out of time order. Flows and windows follow the clock."
-            )),
-            Self::Offloaded => Notice::note(format!(
-                "{packets} with an IP length of 0 (segmentation offload). \
-                 The frame's length was used."
-            )),
-        }
-    }
-}
-
-/// What is known of a fragmented datagram.
-enum Datagram {
-    Ports(u16, u16),
-    /// Later fragments that came before the first.
-    Waiting(Vec<u32>),
-}
-
+#[derive(Default)]
 pub struct Builder {
     capture: Capture,
     oddities: BTreeMap<Oddity, usize>,
-    datagrams: FxHashMap<(u32, u32, u32, u8), Datagram>,
-    hellos: HelloReader,
+    fragments: Fragments,
+    names: NameReader,
+    /// One for each packet.
+    prints: Vec<Print>,
+    tunnelled: usize,
     last_time_ns: Option<i64>,
 }
 
 impl Builder {
     pub fn new() -> Self {
-        let mut capture = Capture::default();
+        let mut builder = Self::default();
         for name in protocol::NAMES {
-            capture.protocols.code(*name);
+            builder.capture.protocols.code(*name);
         }
-        Self {
-            capture,
-            oddities: BTreeMap::new(),
-            datagrams: FxHashMap::default(),
-            hellos: HelloReader::default(),
-            last_time_ns: None,
-        }
+        builder
+    }
+
+    /// In packets. One in a tunnel weighs as two.
+    pub fn weight(&self) -> usize {
+        self.capture.weight()
     }
 
     pub fn packet_count(&self) -> usize {
@@ -111,6 +59,7 @@ impl Builder {
 
     pub fn make_room(&mut self, share_read: f64) {
         crate::base::make_room(&mut self.capture.packets, share_read, super::MAX_PACKETS);
+        crate::base::make_room(&mut self.prints, share_read, super::MAX_PACKETS);
     }
 
     #[cold]
@@ -127,7 +76,8 @@ impl Builder {
             ..Packet::default()
         };
         self.stamp(&mut packet, record.time_ns);
-        packet.protocol = self.decode_link(&mut packet, record) as u16;
+        let print = self.decode(&mut packet, record);
+        self.prints.push(print);
         if let Some(comment) = record.comment {
             let index = self.packet_count() as u32;
             self.capture.comments.push(index, &String::from_utf8_lossy(comment));
@@ -135,11 +85,23 @@ impl Builder {
         self.capture.packets.push(packet);
     }
 
-    pub fn finish(mut self) -> Capture {
+    pub async fn finish(mut self, settings: &Settings) -> Capture {
+        let mut capture = self.capture;
         let notices = self.oddities.iter().map(|(oddity, &packets)| oddity.notice(packets));
-        self.capture.notices.extend(notices);
-        self.capture.packets.shrink_to_fit();
-        self.capture
+        capture.notices.extend(notices);
+        capture.packets.shrink_to_fit();
+        capture.reassemblies = self.fragments.reassemblies;
+        let tunnels: Tunnels = settings.choice(&TUNNELS);
+        let is_mostly_tunnelled = self.tunnelled * 2 > capture.packets.len();
+        if tunnels == Tunnels::Auto && self.tunnelled > 0 {
+            let notice = tunnel_notice(self.tunnelled, capture.packets.len(), is_mostly_tunnelled);
+            capture.notices.push(notice);
+        }
+        if tunnels == Tunnels::Outer || tunnels == Tunnels::Auto && !is_mostly_tunnelled {
+            close_tunnels(&mut capture, &mut self.prints);
+        }
+        self.names.finish(&mut capture);
+        capture.screened(&self.prints, settings).await
     }
 
     fn stamp(&mut self, packet: &mut Packet, claimed_ns: Option<i128>) {
@@ -164,33 +126,85 @@ impl Builder {
         packet.marks |= Marks::TIME;
     }
 
-    fn decode_link(&mut self, packet: &mut Packet, record: &Record) -> Protocol {
-        let frame = link::peel(record.link_type, record.bytes);
-        let macs = frame.as_ref().ok().and_then(|frame| frame.macs);
-        packet.link = self.capture.links.code(&Link { link_type: record.link_type, macs });
-        let oddity = match frame {
-            Err(LinkError::UnknownType(number)) => Oddity::UnknownLinkType(number),
-            Err(LinkError::CutShort) => Oddity::Undecodable,
-            Ok(frame) => match frame.ether_type {
-                ether_type::IPV4 | ether_type::IPV6 => {
-                    let link_len = record.bytes.len() - frame.payload.len();
-                    match Network::decode(frame.payload, packet.wire_len as usize - link_len) {
-                        Some(network) => return self.decode_ip(packet, &network),
-                        None => Oddity::Undecodable,
-                    }
-                }
-                ether_type::ENCRYPTED_WIFI => {
-                    self.report(Oddity::EncryptedWifi);
-                    return Protocol::Wifi;
-                }
-                other => return Protocol::of_ether_type(other),
-            },
+    /// Fills `packet` in from the innermost headers, and keeps those around them beside it.
+    #[inline]
+    fn decode(&mut self, packet: &mut Packet, record: &Record) -> Print {
+        let mut level = match Level::outermost(record.link_type, record.bytes, packet.wire_len) {
+            Ok(level) => level,
+            Err(error) => {
+                let link = Link { link_type: record.link_type, is_ethernet: false, macs: None };
+                packet.link = self.capture.links.code(&link);
+                self.report(match error {
+                    LinkError::UnknownType(number) => Oddity::UnknownLinkType(number),
+                    LinkError::CutShort => Oddity::Undecodable,
+                });
+                return Print::default();
+            }
         };
-        self.report(oddity);
-        Protocol::Other
+        let blank = *packet;
+        self.read_headers(packet, &level, record.link_type);
+        self.check(&level);
+        let place =
+            (record.interface.rotate_right(8) ^ packet.link, steady_link_header(record, &level));
+        if let Some(network) = level.network.as_ref().filter(|own| own.fragment.is_some()) {
+            self.fragments.add(&mut self.capture.packets, packet, network);
+        }
+        let index = self.packet_count() as u32;
+        while let Some(inner) = level.inner() {
+            let mut inside = blank;
+            self.read_headers(&mut inside, &inner, record.link_type);
+            if inner.is_quoted {
+                self.names.read_quoted(index, &inside, &inner);
+                self.capture.other_layers.push((index, inside));
+                break;
+            }
+            self.tunnelled += usize::from(!packet.has(Marks::INNER));
+            packet.marks = (packet.marks - Marks::INNER) | Marks::TUNNEL;
+            self.capture.other_layers.push((index, *packet));
+            *packet = Packet { marks: inside.marks | Marks::INNER, ..inside };
+            if let Some(network) = &inner.network {
+                self.fragments.add(&mut self.capture.packets, packet, network);
+            }
+            level = inner;
+        }
+        if let Some(transport) = &level.transport {
+            self.names.read(index, packet, transport.payload);
+        }
+        Print::of(packet, &level, (place.0 ^ packet.link.rotate_left(12), place.1))
     }
 
-    fn decode_ip(&mut self, packet: &mut Packet, network: &Network) -> Protocol {
+    #[inline]
+    fn check(&mut self, level: &Level) {
+        match &level.network {
+            Some(network) if network.offloaded => self.report(Oddity::Offloaded),
+            Some(_) => {}
+            None if level.is_damaged() => self.report(Oddity::Undecodable),
+            None if level.ether_type == ether_type::ENCRYPTED_WIFI => {
+                self.report(Oddity::EncryptedWifi)
+            }
+            None => {}
+        }
+    }
+
+    #[inline]
+    fn read_headers(&mut self, packet: &mut Packet, level: &Level, link_type: u16) {
+        let is_ethernet = !level.ethernet.is_empty();
+        packet.link = self.capture.links.code(&Link { link_type, is_ethernet, macs: level.macs });
+        let protocol = match (&level.network, &level.transport) {
+            (None, _) => Protocol::of_ether_type(level.ether_type),
+            (Some(network), transport) => {
+                self.read_ip(packet, network);
+                match transport {
+                    Some(transport) => read_transport(packet, transport),
+                    None => Protocol::of_ip_number(network.protocol),
+                }
+            }
+        };
+        packet.protocol = protocol as u16;
+    }
+
+    #[inline]
+    fn read_ip(&mut self, packet: &mut Packet, network: &Network) {
         packet.marks |= Marks::IP;
         packet.src = self.capture.address_code(network.src);
         packet.dst = self.capture.address_code(network.dst);
@@ -198,61 +212,50 @@ impl Builder {
         packet.ttl = network.ttl;
         packet.headers_len = network.header.len() as u16;
         packet.payload_len = network.payload_len;
-        if network.offloaded {
-            self.report(Oddity::Offloaded);
-        }
-        let protocol = match Transport::decode(network) {
-            Some(transport) => self.decode_transport(packet, &transport),
-            None => Protocol::of_ip_number(network.protocol),
-        };
-        if let Some(fragment) = network.fragment {
-            self.share_ports(packet, fragment);
-        }
-        protocol
     }
+}
 
-    fn decode_transport(&mut self, packet: &mut Packet, transport: &Transport) -> Protocol {
-        let index = self.packet_count() as u32;
-        let header_len = packet.payload_len.min(transport.header_len.into());
-        packet.marks |= Marks::PORTS;
-        (packet.src_port, packet.dst_port) = transport.ports;
-        packet.headers_len = packet.headers_len.saturating_add(header_len as u16);
-        packet.payload_len -= header_len;
-        if let Some(tcp) = transport.tcp {
-            packet.marks |= Marks::TCP;
-            (packet.seq, packet.ack) = (tcp.seq, tcp.ack);
-            (packet.tcp_flags, packet.window) = (tcp.flags, tcp.window);
-            if let Some(name) = self.hellos.server_name(packet, transport.payload) {
-                self.capture.tls_names.push(index, &name);
-            }
-        }
-        let protocol = Protocol::of_payload(packet.ip_protocol, transport, packet.payload_len);
-        if matches!(protocol, Protocol::Dns | Protocol::Mdns | Protocol::Llmnr) {
-            let length_prefix = if packet.ip_protocol == TCP { 2 } else { 0 };
-            let bytes = transport.payload.get(length_prefix..).unwrap_or_default();
-            self.capture.dns.extend(DnsMessage::decode(index, bytes));
-        }
-        protocol
+#[inline]
+fn read_transport(packet: &mut Packet, transport: &Transport) -> Protocol {
+    let header_len = packet.payload_len.min(transport.header_len.into());
+    packet.marks |= Marks::PORTS;
+    (packet.src_port, packet.dst_port) = transport.ports;
+    packet.headers_len = packet.headers_len.saturating_add(header_len as u16);
+    packet.payload_len -= header_len;
+    if let Some(tcp) = transport.tcp {
+        packet.marks |= Marks::TCP;
+        packet.seq = tcp.seq;
+        packet.ack = tcp.ack;
+        packet.tcp_flags = tcp.flags;
+        packet.window = tcp.window;
+    } else if packet.ip_protocol == UDP {
+        packet.seq = be16(transport.header, 4).unwrap_or(0).into();
     }
+    Protocol::of_payload(packet.ip_protocol, transport, packet.payload_len)
+}
 
-    /// Gives later fragments the ports of their first, so that they join its flow.
-    fn share_ports(&mut self, packet: &mut Packet, fragment: Fragment) {
-        let key = (packet.src, packet.dst, fragment.datagram, packet.ip_protocol);
-        if fragment.is_first {
-            let ports = Datagram::Ports(packet.src_port, packet.dst_port);
-            if let Some(Datagram::Waiting(early)) = self.datagrams.insert(key, ports) {
-                for index in early {
-                    let early = &mut self.capture.packets[index as usize];
-                    (early.src_port, early.dst_port) = (packet.src_port, packet.dst_port);
-                }
-            }
-            return;
+/// The link header and its tags, where those say only where a packet was seen. Others hold
+/// lengths, times or signal levels too.
+#[inline]
+fn steady_link_header<'a>(record: &Record<'a>, level: &Level) -> &'a [u8] {
+    use link_type::{ETHERNET, LINUX_COOKED, LINUX_COOKED_2};
+    match (record.link_type, &level.network) {
+        (ETHERNET | LINUX_COOKED | LINUX_COOKED_2, Some(network)) => {
+            &record.bytes[..network.header.as_ptr().addr() - record.bytes.as_ptr().addr()]
         }
-        packet.marks |= Marks::LATER_FRAGMENT;
-        let index = self.packet_count() as u32;
-        match self.datagrams.entry(key).or_insert(Datagram::Waiting(Vec::new())) {
-            Datagram::Ports(src, dst) => (packet.src_port, packet.dst_port) = (*src, *dst),
-            Datagram::Waiting(early) => early.push(index),
+        _ => &[],
+    }
+}
+
+/// Shows each tunnelled packet by its outermost headers.
+fn close_tunnels(capture: &mut Capture, prints: &mut [Print]) {
+    for layers in capture.other_layers.chunk_by_mut(|a, b| a.0 == b.0) {
+        let index = layers[0].0 as usize;
+        // Each header moves one place outwards, so the others stay in their order.
+        for (_, outer) in layers.iter_mut().rev().filter(|own| own.1.has(Marks::TUNNEL)) {
+            std::mem::swap(&mut capture.packets[index], outer);
+            // What a tunnel carries twice, it has really sent twice.
+            prints[index] = Print::default();
         }
     }
 }

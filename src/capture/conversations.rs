@@ -2,16 +2,18 @@
 
 use rustc_hash::FxHashMap;
 
+use super::clients::{self, Outset};
+use super::locality::local_addresses;
 use super::servers::Servers;
-use super::tcp::Connection;
-use super::{Capture, Marks, Packet};
-use crate::base::stats::argmax;
+use super::tcp::{Connection, Lifetime};
+use super::{Capture, Endpoint, Marks, Packet, tcp_flag};
 use crate::base::{Dictionary, NONE, Pace};
 
-/// A conversation is all that passes between two endpoints over one protocol, in either direction.
+/// A conversation is all that passes between two endpoints over one protocol, in either direction,
+/// until a new TCP or QUIC connection takes their ports.
 #[derive(Clone, Debug, Default)]
 pub struct Conversations {
-    /// Packet indices by time. Equal times keep their file order.
+    /// Packet indices by time. Equal times keep their file order. Duplicates and strays are left out.
     pub time_order: Vec<u32>,
     /// Each packet's conversation, or `NONE` if it has no addresses.
     pub of_packet: Vec<u32>,
@@ -20,11 +22,12 @@ pub struct Conversations {
     /// For each conversation, a code in `server_names` or `NONE`.
     server: Vec<u32>,
     pub server_names: Dictionary<String>,
-    /// For each address: whether it is private, or the public address of the capturing host.
+    outsets: Vec<Outset>,
+    /// For each address, whether it is on the network where the capture was taken.
     is_local: Vec<bool>,
 }
 
-/// Numbers the conversations in order of appearance.
+/// Numbers the pairs of endpoints in order of appearance.
 #[derive(Default)]
 struct Numbering {
     numbers: FxHashMap<(u64, u64), u32>,
@@ -53,61 +56,126 @@ impl Numbering {
     }
 }
 
+/// What is going on between a pair of endpoints.
+#[derive(Default)]
+struct Current {
+    conversation: u32,
+    lifetime: Lifetime,
+    /// For each side, whether its last packet had data.
+    in_run: [bool; 2],
+}
+
+/// Takes the packets in order of time.
+#[derive(Default)]
+struct Follower {
+    found: Conversations,
+    pairs: Numbering,
+    current: Vec<Current>,
+    /// TCP is followed by port even where conversations cannot be.
+    pairs_by_port: Numbering,
+    connections: Vec<Option<Box<Connection>>>,
+}
+
+impl Follower {
+    #[inline(never)]
+    fn follow(&mut self, capture: &mut Capture, batch: &[u32]) {
+        let has_ports = capture.has_ports();
+        for &index in batch {
+            let mut packet = *capture.packet(index);
+            if !packet.has_addresses() {
+                continue;
+            }
+            let mut pair = self.pairs.number(&packet, has_ports) as usize;
+            let current = self.join(capture, index, pair);
+            mark_run(&mut packet, &mut current.in_run);
+            if packet.has(Marks::TCP) {
+                if !has_ports {
+                    pair = self.pairs_by_port.number(&packet, true) as usize;
+                }
+                let is_resent = self.time(&packet, index, pair);
+                // An export lacks many sequence numbers, and carries Wireshark's own verdict.
+                if capture.export.is_none() {
+                    packet.marks.set(Marks::RESENT, is_resent);
+                }
+            }
+            capture.packets[index as usize].marks = packet.marks;
+        }
+    }
+
+    /// Adds a packet to its pair's conversation, or to a new one.
+    #[inline]
+    fn join(&mut self, capture: &Capture, index: u32, pair: usize) -> &mut Current {
+        let packet = capture.packet(index);
+        let outsets = &mut self.found.outsets;
+        let is_new_pair = pair == self.current.len();
+        if is_new_pair {
+            self.current.push(Current::default());
+        }
+        let current = &mut self.current[pair];
+        if is_new_pair || capture.has_ports() && current.lifetime.is_ended_by(packet) {
+            *current = Current { conversation: outsets.len() as u32, ..Current::default() };
+            outsets.push(Outset { first: index, first_reply: None, starts_with_client: None });
+        }
+        current.lifetime.add(packet);
+        self.found.of_packet[index as usize] = current.conversation;
+        let outset = &mut outsets[current.conversation as usize];
+        if outset.first_reply.is_none() && capture.packet(outset.first).sender() != packet.sender()
+        {
+            outset.first_reply = Some(index);
+        }
+        if packet.has_flag(tcp_flag::SYN) {
+            let client = if packet.is_opening() { packet.sender() } else { packet.receiver() };
+            outset.set_client(capture, client);
+        }
+        current
+    }
+
+    /// Notes the round trip that a segment ends, and returns whether it was sent before.
+    #[inline]
+    fn time(&mut self, packet: &Packet, index: u32, pair: usize) -> bool {
+        if pair >= self.connections.len() {
+            self.connections.resize_with(pair + 1, || None);
+        }
+        let side = usize::from(packet.sender() > packet.receiver());
+        let seen = self.connections[pair].get_or_insert_default().observe(packet, side);
+        let rtt_us = seen.rtt_ns.and_then(|ns| u32::try_from((ns + 500) / 1000).ok());
+        self.found.rtt_us[index as usize] = rtt_us.unwrap_or(NONE);
+        seen.is_resent
+    }
+}
+
 impl Conversations {
     /// Also marks the packets that are resent or start a run.
-    pub(super) async fn follow(capture: &mut Capture) -> Self {
-        let packet_count = capture.packets.len();
-        let mut time_order: Vec<u32> = (0..packet_count as u32).collect();
-        time_order.sort_by_key(|&index| capture.packet(index).time_ns);
-        let mut found = Self {
-            of_packet: vec![NONE; packet_count],
-            rtt_us: vec![NONE; packet_count],
-            is_local: local_addresses(capture),
-            ..Self::default()
-        };
-        let (has_ports, is_export) = (capture.has_ports(), capture.export.is_some());
-        let (mut conversations, mut connections_by_port) = <(Numbering, Numbering)>::default();
-        let mut first_packets = Vec::new();
-        let mut in_run: Vec<[bool; 2]> = Vec::new();
-        let mut connections: Vec<Option<Box<Connection>>> = Vec::new();
+    pub(super) async fn follow(capture: &mut Capture, time_order: Vec<u32>) -> Self {
+        let mut follower = Follower::default();
+        follower.found.of_packet = vec![NONE; capture.packets.len()];
+        follower.found.rtt_us = vec![NONE; capture.packets.len()];
         let mut pace = Pace::default();
         for batch in time_order.chunks(4096) {
-            for &index in batch {
-                let packet = &mut capture.packets[index as usize];
-                if !packet.has_addresses() {
-                    continue;
-                }
-                let mut number = conversations.number(packet, has_ports) as usize;
-                found.of_packet[index as usize] = number as u32;
-                if number == first_packets.len() {
-                    first_packets.push(index);
-                    in_run.push([false; 2]);
-                }
-                let side = usize::from(packet.sender() > packet.receiver());
-                mark_run(packet, &mut in_run[number]);
-                if !packet.has(Marks::TCP) {
-                    continue;
-                }
-                if !has_ports {
-                    number = connections_by_port.number(packet, true) as usize;
-                }
-                if number >= connections.len() {
-                    connections.resize_with(number + 1, || None);
-                }
-                let seen = connections[number].get_or_insert_default().observe(packet, side);
-                // An export lacks many sequence numbers, and carries Wireshark's own verdict.
-                if !is_export {
-                    packet.marks.set(Marks::RESENT, seen.is_resent);
-                }
-                let rtt_us = seen.rtt_ns.and_then(|ns| u32::try_from((ns + 500) / 1000).ok());
-                found.rtt_us[index as usize] = rtt_us.unwrap_or(NONE);
-            }
+            follower.follow(capture, batch);
             pace.spend(batch.len() * 20).await;
         }
-        found.time_order = time_order;
-        let servers = Servers::name(capture, &found, &first_packets);
-        (found.server, found.server_names) = (servers.of_conversation, servers.names);
+        let mut found = Self { time_order, ..follower.found };
+        for &(copy, original) in capture.duplicates.iter().rev() {
+            found.of_packet[copy as usize] = found.of_packet[original as usize];
+        }
+        found.find_ends(capture);
+        let servers = Servers::name(capture, &found, &found.outsets);
+        found.server = servers.of_conversation;
+        found.server_names = servers.names;
         found
+    }
+
+    /// Settles which end of each conversation is the client, and which hosts are local.
+    fn find_ends(&mut self, capture: &Capture) {
+        for (index, _) in capture.tls_names.iter() {
+            if let Some(outset) = self.outsets.get_mut(self.of_packet[index as usize] as usize) {
+                outset.set_client(capture, capture.packet(index).sender());
+            }
+        }
+        clients::tell_by_ports(capture, &mut self.outsets);
+        self.is_local = local_addresses(capture, &self.outsets);
+        clients::tell_by_place(capture, &mut self.outsets, &self.is_local);
     }
 
     /// Marks the starts of runs again, after packets have changed their sizes.
@@ -122,6 +190,27 @@ impl Conversations {
 
     pub fn count(&self) -> usize {
         self.server.len()
+    }
+
+    /// The first packet of the conversation that `packet` is in.
+    pub fn first_packet(&self, packet: u32) -> Option<u32> {
+        Some(self.outsets.get(self.of_packet[packet as usize] as usize)?.first)
+    }
+
+    /// Each conversation's first packet.
+    pub fn first_packets(&self) -> impl Iterator<Item = u32> {
+        self.outsets.iter().map(|outset| outset.first)
+    }
+
+    /// The client of `packet`'s conversation. Where nothing tells, that packet's sender.
+    pub fn client(&self, capture: &Capture, packet: u32) -> Endpoint {
+        match self.outsets.get(self.of_packet[packet as usize] as usize) {
+            Some(&Outset { first, starts_with_client: Some(is_client), .. }) => {
+                let first = capture.packet(first);
+                if is_client { first.sender() } else { first.receiver() }
+            }
+            _ => capture.packet(packet).sender(),
+        }
     }
 
     #[inline]
@@ -158,25 +247,4 @@ fn mark_run(packet: &mut Packet, in_run: &mut [bool; 2]) {
         (usize::from(packet.sender() > packet.receiver()), packet.payload_len > 0);
     let was_in_run = std::mem::replace(&mut in_run[side], has_data);
     packet.marks.set(Marks::STARTS_RUN, has_data && !was_in_run);
-}
-
-fn local_addresses(capture: &Capture) -> Vec<bool> {
-    let mut is_local: Vec<bool> =
-        capture.addresses.iter().map(|found| found.is_private()).collect();
-    // Of the packets between two public addresses, the commonest end is the capturing host. Counting
-    // changes of peer, not packets, keeps one large download from electing its server.
-    let mut peers = vec![0u32; is_local.len()];
-    let mut last_peer = vec![NONE; is_local.len()];
-    for packet in capture.packets.iter().filter(|packet| packet.has_addresses()) {
-        if !is_local[packet.src as usize] && !is_local[packet.dst as usize] {
-            for (end, peer) in [(packet.src, packet.dst), (packet.dst, packet.src)] {
-                peers[end as usize] += u32::from(last_peer[end as usize] != peer);
-                last_peer[end as usize] = peer;
-            }
-        }
-    }
-    if peers.iter().any(|&count| count > 0) {
-        is_local[argmax(&peers)] = true;
-    }
-    is_local
 }

@@ -39,7 +39,11 @@ impl Capture {
     /// A changed copy. Real packets keep their indices, and cover comes after them. It imitates
     /// `models`, since replays of its own traffic would only make a file more like itself.
     pub async fn disguised(&self, models: &[&Self], settings: &Settings) -> Self {
-        let mut changed = Self { conversations: Conversations::default(), ..self.clone() };
+        let mut changed = Self {
+            conversations: Conversations::default(),
+            streams: Default::default(),
+            ..self.clone()
+        };
         let cover = match settings.optional_number(&COVER) {
             Some(share) => self.cover(models, (share * self.packets.len() as f64) as usize).await,
             None => Vec::new(),
@@ -110,7 +114,8 @@ impl Capture {
                 host.time_ns + moment - gap.checked_sub(1).map_or(0, |last| gaps[last].1);
             let end_ns = ends_ns[self.conversations.of_packet[gaps[gap].0 as usize] as usize];
             let model = models[random.below(models.len())];
-            let burst = &model.conversations.time_order[random.below(model.packets.len())..];
+            let order = &model.conversations.time_order;
+            let burst = &order[random.below(order.len())..];
             for real in burst.iter().take(MOST_BURST_PACKETS).map(|&index| model.packet(index)) {
                 let offset_ns = real.time_ns - model.packet(burst[0]).time_ns;
                 if offset_ns > LONGEST_BURST_NS.min(end_ns - start_ns) || cover.len() == wanted {
@@ -133,6 +138,7 @@ fn dummy(host: &Packet, is_reply: bool, time_ns: i64, wire_len: u32) -> Packet {
         wire_len: wire_len.max(headers_len),
         payload_len: wire_len.saturating_sub(headers_len),
         tcp_flags: if host.has(Marks::TCP) { tcp_flag::ACK } else { 0 },
+        marks: (host.marks - Marks::REOPENS) | Marks::COVER,
         ..*host
     };
     if is_reply {

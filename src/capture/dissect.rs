@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::link::{self, ether_type, link_type};
-use super::network::Network;
+use super::dns::{RECORD_TYPES, RESPONSE_CODES};
+use super::layers::Level;
 use super::protocol::{ICMP, ICMPV6, TCP, UDP};
-use super::transport::Transport;
-use super::{Capture, Mac, tcp_flag};
+use super::{Capture, Mac, Marks, tcp_flag};
 use crate::base::words::count;
 
 /// What was captured of each part of a frame. A part that it lacks is empty.
@@ -24,20 +23,24 @@ pub struct Headers<'a> {
 }
 
 impl<'a> Headers<'a> {
-    pub fn locate(link_type: u16, bytes: &'a [u8], wire_len: u32) -> Self {
+    /// `bytes` are those of packet `index`. Of a tunnel that is looked into, the innermost headers count.
+    pub fn locate(capture: &Capture, index: u32, bytes: &'a [u8]) -> Self {
+        let packet = capture.packet(index);
         let mut headers = Self::default();
-        let Ok(frame) = link::peel(link_type, bytes) else { return headers };
-        if link_type == link_type::ETHERNET {
-            headers.ethernet = &bytes[..14];
-        }
-        let ip_wire_len = (wire_len as usize).saturating_sub(bytes.len() - frame.payload.len());
-        let is_ip = matches!(frame.ether_type, ether_type::IPV4 | ether_type::IPV6);
-        let Some(network) = Network::decode(frame.payload, ip_wire_len).filter(|_| is_ip) else {
+        let Some(link) = capture.links.get(packet.link) else { return headers };
+        let Ok(mut level) = Level::outermost(link.link_type, bytes, packet.wire_len) else {
             return headers;
         };
+        while packet.has(Marks::INNER)
+            && let Some(inner) = level.inner().filter(|inner| !inner.is_quoted)
+        {
+            level = inner;
+        }
+        headers.ethernet = level.ethernet;
+        let Some(network) = level.network else { return headers };
         *if network.src.is_ipv4() { &mut headers.ipv4 } else { &mut headers.ipv6 } = network.header;
         headers.payload = network.payload;
-        match (Transport::decode(&network), network.protocol) {
+        match (level.transport, network.protocol) {
             (Some(found), TCP) => (headers.tcp, headers.payload) = (found.header, found.payload),
             (Some(found), UDP) => (headers.udp, headers.payload) = (found.header, found.payload),
             (None, ICMP | ICMPV6) if !network.is_later_fragment() => {
@@ -152,8 +155,7 @@ impl Reads {
 /// The fields of packet `index`, whose bytes are `frame`.
 pub fn dissect(capture: &Capture, index: u32, frame: &[u8]) -> Vec<Layer> {
     let packet = capture.packet(index);
-    let Some(link) = capture.links.get(packet.link) else { return Vec::new() };
-    let headers = Headers::locate(link.link_type, frame, packet.wire_len);
+    let headers = Headers::locate(capture, index, frame);
     let start_of = |part: &[u8]| part.as_ptr().addr().saturating_sub(frame.as_ptr().addr());
     let known = [
         ("Ethernet", headers.ethernet, ETHERNET),
@@ -189,13 +191,23 @@ fn payload_fields(capture: &Capture, index: u32, captured: usize) -> Vec<(&'stat
     let len = count(capture.packet(index).payload_len as usize, "byte");
     let mut fields = vec![("Length", format!("{len}, {captured} captured"))];
     fields.extend(capture.tls_names.get(index).map(|name| ("Server name", name.into())));
-    if let Some(message) = capture.dns_message(index) {
+    let spelt = |names: &[(u32, &str)], number: u32| {
+        let name = names.iter().find(|own| own.0 == number);
+        name.map_or(number.to_string(), |(_, name)| format!("{name} ({number})"))
+    };
+    for message in capture.dns_messages(index) {
         fields.push(("Transaction", format!("{:#06x}", message.id)));
-        fields.push((
-            if message.is_response { "Response for" } else { "Query" },
-            message.name.clone(),
-        ));
-        fields.extend(message.answers.iter().map(|answer| ("Answer", answer.to_string())));
+        for question in &message.questions {
+            let what = if message.is_response { "Response for" } else { "Query" };
+            fields.push((what, question.name.clone()));
+            fields
+                .extend(question.record_type.map(|own| ("Type", spelt(RECORD_TYPES, own.into()))));
+        }
+        if message.is_response {
+            fields.push(("Response code", spelt(RESPONSE_CODES, message.response_code.into())));
+        }
+        fields.extend(message.answers.iter().map(|answer| ("Answer", answer.address.to_string())));
+        fields.extend(message.ttl.map(|ttl| ("Time to live", format!("{ttl} s"))));
     }
     fields
 }

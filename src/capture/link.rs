@@ -17,6 +17,7 @@ pub mod link_type {
     pub const LINUX_COOKED: u16 = 113;
     pub const RADIOTAP: u16 = 127;
     pub const PPI: u16 = 192;
+    pub const NFLOG: u16 = 239;
     pub const PKTAP: u16 = 258;
     pub const LINUX_COOKED_2: u16 = 276;
 }
@@ -47,8 +48,33 @@ impl fmt::Display for Mac {
 pub struct Frame<'a> {
     /// Source, then destination.
     pub macs: Option<[Mac; 2]>,
+    /// Its Ethernet header without tags. Empty on another kind of link.
+    pub ethernet: &'a [u8],
     pub ether_type: u16,
     pub payload: &'a [u8],
+}
+
+impl<'a> Frame<'a> {
+    #[inline]
+    pub fn of_ethernet(bytes: &'a [u8]) -> Option<Self> {
+        let (ether_type, payload) = strip_tags(ethernet(bytes)?)?;
+        Some(Self { macs: mac_pair(bytes, 6, 0), ethernet: &bytes[..14], ether_type, payload })
+    }
+
+    pub fn of_type(number: u16, bytes: &'a [u8]) -> Option<Self> {
+        let (ether_type, payload) = strip_tags((number, bytes))?;
+        Some(Self { macs: None, ethernet: &[], ether_type, payload })
+    }
+
+    pub fn of_ppp(bytes: &'a [u8]) -> Option<Self> {
+        let (number, payload) = ppp(bytes.strip_prefix(&[0xff, 0x03]).unwrap_or(bytes))?;
+        Self::of_type(number, payload)
+    }
+
+    pub fn of_ip(bytes: &'a [u8]) -> Self {
+        let (ether_type, payload) = by_ip_version(bytes);
+        Self { macs: None, ethernet: &[], ether_type, payload }
+    }
 }
 
 pub enum LinkError {
@@ -72,10 +98,7 @@ pub fn peel(mut link_type: u16, mut bytes: &[u8]) -> Result<Frame<'_>, LinkError
     }
     let mut macs = None;
     let first = match link_type {
-        ETHERNET => {
-            macs = mac_pair(bytes, 6, 0);
-            ethernet(bytes)
-        }
+        ETHERNET => return Frame::of_ethernet(bytes).ok_or(LinkError::CutShort),
         NULL | LOOP => bytes.get(4..).map(by_ip_version),
         // 12 and 14 are the BSDs' numbers for raw IP; 228 and 229 fix the version.
         RAW | 12 | 14 | 228 | 229 => Some(by_ip_version(bytes)),
@@ -84,11 +107,12 @@ pub fn peel(mut link_type: u16, mut bytes: &[u8]) -> Result<Frame<'_>, LinkError
         CISCO_HDLC => typed(bytes, 2, 4),
         PPP | PPP_HDLC => ppp(bytes.strip_prefix(&[0xff, 0x03]).unwrap_or(bytes)),
         PPPOE => Some((ether_type::PPPOE, bytes)),
+        NFLOG => nflog(bytes),
         WIFI => wifi(bytes, padded, &mut macs),
         other => return Err(LinkError::UnknownType(other)),
     };
     let (ether_type, payload) = first.and_then(strip_tags).ok_or(LinkError::CutShort)?;
-    Ok(Frame { macs, ether_type, payload })
+    Ok(Frame { macs, ethernet: &[], ether_type, payload })
 }
 
 #[inline]
@@ -165,6 +189,20 @@ fn ppp(bytes: &[u8]) -> Peeled<'_> {
         _ => ether_type::PPP,
     };
     Some((number, rest))
+}
+
+/// Netfilter's log is a list of attributes, one of which is the packet.
+fn nflog(bytes: &[u8]) -> Peeled<'_> {
+    const PAYLOAD: u16 = 9;
+    // They are in the byte order of the host that wrote them, and a type is a small number.
+    let is_little_endian = be16(bytes, 6)? > 0xff;
+    let number =
+        |at| be16(bytes, at).map(|own| if is_little_endian { own.swap_bytes() } else { own });
+    let mut at = 4;
+    while number(at + 2)? != PAYLOAD {
+        at += usize::from(number(at)?).max(4).next_multiple_of(4);
+    }
+    Some(by_ip_version(&bytes[at + 4..]))
 }
 
 /// PPI and pktap put a little-endian header of their own before a frame of another link type.

@@ -1,34 +1,57 @@
 //! Bytes to packets: containers, link layers and headers.
 
 mod builder;
+mod clients;
 mod conversations;
 pub mod disguise;
 mod dissect;
-mod dns;
+pub mod dns;
+mod duplicates;
+mod fragments;
+mod layers;
 mod link;
+mod locality;
+mod names;
 mod network;
+mod oddities;
+pub mod options;
 mod packet;
 mod pcap;
 mod pcapng;
+mod pieces;
 mod protocol;
+mod quic;
 mod reader;
+mod seam;
 mod servers;
+mod strays;
 mod tcp;
 mod tls;
 mod transport;
+mod tunnels;
+pub mod wireshark;
 mod write;
 
+use std::cell::OnceCell;
 use std::net::IpAddr;
+use std::ops::Range;
+use std::rc::Rc;
 
 use crate::base::{Dictionary, NONE, Notice};
+use crate::settings::Settings;
+use duplicates::Print;
+use fragments::Reassembly;
+use options::{DUPLICATES, Duplicates, STRAY_TIMES, StrayTimes};
 
+pub use clients::{FIRST_EPHEMERAL_PORT, is_service_port};
 pub use conversations::Conversations;
 pub use dissect::{Field, Headers, Layer, dissect};
 pub use dns::DnsMessage;
 pub use link::Mac;
 pub use packet::{Address, Endpoint, Link, Marks, Packet, tcp_flag};
-pub use protocol::{ICMP, ICMPV6, TCP, UDP};
+pub use protocol::{ICMP, ICMPV6, IP_PROTOCOLS, TCP, UDP};
 pub use reader::CaptureReader;
+pub use seam::Seam;
 pub use write::CaptureWriter;
 
 /// The most packets in one file.
@@ -40,13 +63,23 @@ pub const MAX_RECORD_LEN: usize = 16 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
     pub packets: Vec<Packet>,
+    /// The headers that a packet has besides those in `packets`, in packet order and from the
+    /// outermost inwards: a tunnel's or its contents', and what an ICMP error quotes.
+    other_layers: Vec<(u32, Packet)>,
+    reassemblies: Vec<Reassembly>,
+    /// Each packet that was recorded again, and the packet that it is a copy of.
+    duplicates: Vec<(u32, u32)>,
+    /// Whether it holds packets with stray times that were not left out.
+    pub has_strays: bool,
+    /// Read from the file the first time that a filter needs it.
+    pub streams: OnceCell<Rc<wireshark::Streams>>,
     pub addresses: Dictionary<Address>,
     pub links: Dictionary<Link>,
     /// Names of topmost protocols, as in Wireshark's Protocol column.
     pub protocols: Dictionary<String>,
     /// In packet order.
     pub dns: Vec<DnsMessage>,
-    /// The server name in each TLS ClientHello.
+    /// The server name in each ClientHello, of TLS or QUIC, at the packet that ends it.
     pub tls_names: Notes,
     pub comments: Notes,
     /// Packets that claim a time before 1970 or after 2116, and the seconds that they claim.
@@ -66,10 +99,66 @@ pub struct Export {
 }
 
 impl Capture {
-    /// Relates the packets to each other, once all are read.
-    pub async fn analysed(mut self) -> Self {
-        self.conversations = Conversations::follow(&mut self).await;
+    /// Relates an export's packets to each other, once all are read.
+    pub async fn finished(self, settings: &Settings) -> Self {
+        self.screened(&[], settings).await
+    }
+
+    /// Marks the packets that flows and windows leave out, and relates the others.
+    async fn screened(mut self, prints: &[Print], settings: &Settings) -> Self {
+        let mut order = self.by_time();
+        let kept = strays::main_stretch(&self.packets, &order);
+        if kept.len() < order.len() {
+            self.handle_strays(&mut order, kept, settings.choice(&STRAY_TIMES));
+        }
+        if !prints.is_empty() && settings.choice::<Duplicates>(&DUPLICATES) == Duplicates::Drop {
+            self.duplicates = duplicates::find(&self.packets, prints, &order).await;
+        }
+        if !self.duplicates.is_empty() {
+            self.notices.push(options::duplicate_notice(self.duplicates.len(), self.packets.len()));
+            for &(copy, _) in &self.duplicates {
+                self.packets[copy as usize].marks |= Marks::DUPLICATE;
+            }
+            order.retain(|&index| !self.packet(index).has(Marks::DUPLICATE));
+        }
+        self.conversations = Conversations::follow(&mut self, order).await;
         self
+    }
+
+    fn handle_strays(&mut self, order: &mut Vec<u32>, kept: Range<usize>, choice: StrayTimes) {
+        let strays = [&order[..kept.start], &order[kept.end..]].concat();
+        if choice == StrayTimes::Drop {
+            strays.iter().for_each(|&stray| self.packets[stray as usize].marks |= Marks::STRAY);
+            *order = order[kept].to_vec();
+        } else {
+            let [stray, other] = [strays[0], order[kept.start]].map(|own| self.packet(own).time_ns);
+            self.notices.push(options::stray_notice(strays.len(), stray, other));
+            self.has_strays = true;
+        }
+    }
+
+    /// Relates the packets to each other anew.
+    async fn analysed(mut self) -> Self {
+        let order = self.by_time();
+        self.conversations = Conversations::follow(&mut self, order).await;
+        self
+    }
+
+    fn by_time(&self) -> Vec<u32> {
+        let mut order = Vec::from_iter(0..self.packets.len() as u32);
+        order
+            .retain(|&index| !self.packet(index).marks.intersects(Marks::DUPLICATE | Marks::STRAY));
+        order.sort_by_key(|&index| self.packet(index).time_ns);
+        order
+    }
+
+    pub fn duplicate_count(&self) -> usize {
+        self.duplicates.len()
+    }
+
+    /// What it takes of memory, in packets. One in a tunnel weighs as two.
+    pub fn weight(&self) -> usize {
+        self.packets.len() + self.other_layers.len()
     }
 
     #[inline]
@@ -91,9 +180,14 @@ impl Capture {
         &self.protocols[u32::from(packet.protocol)]
     }
 
+    pub fn dns_messages(&self, packet: u32) -> impl Iterator<Item = &DnsMessage> {
+        let later = &self.dns[self.dns.partition_point(|message| message.packet < packet)..];
+        later.iter().take_while(move |own| own.packet == packet).filter(|own| !own.is_enclosed)
+    }
+
+    /// The first, if it has several.
     pub fn dns_message(&self, packet: u32) -> Option<&DnsMessage> {
-        let found = self.dns.binary_search_by_key(&packet, |message| message.packet);
-        found.ok().map(|index| &self.dns[index])
+        self.dns_messages(packet).next()
     }
 
     pub fn address_code(&mut self, address: IpAddr) -> u32 {

@@ -1,9 +1,10 @@
-//! The outermost IP header.
+//! An IP header.
 
 use std::net::IpAddr;
 
 use etherparse::{Ipv4HeaderSlice, Ipv6ExtensionSlice, Ipv6ExtensionsSlice, Ipv6HeaderSlice};
 
+#[derive(Clone, Copy)]
 pub struct Network<'a> {
     pub src: IpAddr,
     pub dst: IpAddr,
@@ -23,7 +24,9 @@ pub struct Network<'a> {
 #[derive(Clone, Copy)]
 pub struct Fragment {
     pub datagram: u32,
-    pub is_first: bool,
+    /// In bytes.
+    pub offset: u32,
+    pub is_last: bool,
 }
 
 impl<'a> Network<'a> {
@@ -37,7 +40,7 @@ impl<'a> Network<'a> {
     }
 
     pub fn is_later_fragment(&self) -> bool {
-        self.fragment.is_some_and(|fragment| !fragment.is_first)
+        self.fragment.is_some_and(|fragment| fragment.offset > 0)
     }
 
     #[inline]
@@ -57,7 +60,8 @@ impl<'a> Network<'a> {
             offloaded,
             fragment: header.is_fragmenting_payload().then(|| Fragment {
                 datagram: header.identification().into(),
-                is_first: header.fragments_offset().value() == 0,
+                offset: 8 * u32::from(header.fragments_offset().value()),
+                is_last: !header.more_fragments(),
             }),
         })
     }
@@ -72,10 +76,11 @@ impl<'a> Network<'a> {
         if extensions.is_fragmenting_payload() {
             for extension in extensions {
                 if let Ipv6ExtensionSlice::Fragment(piece) = extension {
-                    let is_first = piece.fragment_offset().value() == 0;
-                    fragment = Some(Fragment { datagram: piece.identification(), is_first });
+                    let offset = 8 * u32::from(piece.fragment_offset().value());
+                    let is_last = !piece.more_fragments();
+                    fragment = Some(Fragment { datagram: piece.identification(), offset, is_last });
                     // What follows a later fragment's header is data, whatever it looks like.
-                    protocol = if is_first { protocol } else { piece.next_header() };
+                    protocol = if offset == 0 { protocol } else { piece.next_header() };
                     break;
                 }
             }

@@ -15,9 +15,10 @@ pub struct Packet {
     /// Bytes after the transport header, by the IP length: padding is left out, cut bytes count.
     pub payload_len: u32,
     pub link: u32,
-    /// The outermost IP header's addresses, or `NONE`.
+    /// `NONE` without an IP header.
     pub src: u32,
     pub dst: u32,
+    /// UDP has none, and keeps here the length that its header states.
     pub seq: u32,
     pub ack: u32,
     /// A later fragment has its datagram's ports here, without [`Marks::PORTS`].
@@ -36,7 +37,7 @@ pub struct Packet {
 bitflags::bitflags! {
     /// Which of a packet's fields were there to read, and what its neighbours say of it.
     #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Marks: u8 {
+    pub struct Marks: u16 {
         /// Without it, the time is borrowed from a neighbour.
         const TIME = 1;
         /// `ip_protocol`, `ttl` and the lengths.
@@ -49,6 +50,22 @@ bitflags::bitflags! {
         const RESENT = 1 << 5;
         /// Data that follows an empty packet from the same side, as each video segment does.
         const STARTS_RUN = 1 << 6;
+        /// A fragment that was captured whole, and so can help to make its datagram whole.
+        const PIECE = 1 << 7;
+        /// It starts another QUIC connection on ports that had one.
+        const REOPENS = 1 << 8;
+        /// It ends a ClientHello that offers Encrypted Client Hello.
+        const ECH = 1 << 9;
+        /// These are a tunnel's headers, around another packet.
+        const TUNNEL = 1 << 10;
+        /// These are the innermost headers of a tunnelled packet.
+        const INNER = 1 << 11;
+        /// A second recording of another packet. It is in no flow or window.
+        const DUPLICATE = 1 << 12;
+        /// Left out for its time.
+        const STRAY = 1 << 13;
+        /// Made up by a disguise, so it has no bytes in the file.
+        const COVER = 1 << 14;
     }
 }
 
@@ -109,6 +126,11 @@ impl Packet {
         self.has_flag(tcp_flag::SYN) && !self.has_flag(tcp_flag::ACK)
     }
 
+    /// How much of its payload the snap length left.
+    pub fn captured_payload_len(&self) -> u32 {
+        self.payload_len.saturating_sub(self.wire_len.saturating_sub(self.captured_len))
+    }
+
     pub fn ip_len(&self) -> u32 {
         self.payload_len.saturating_add(self.headers_len.into())
     }
@@ -120,6 +142,9 @@ pub mod tcp_flag {
     pub const RST: u16 = 1 << 2;
     pub const PSH: u16 = 1 << 3;
     pub const ACK: u16 = 1 << 4;
+    pub const URG: u16 = 1 << 5;
+    pub const ECE: u16 = 1 << 6;
+    pub const CWR: u16 = 1 << 7;
 
     /// From the lowest bit up.
     pub const NAMES: [&str; 8] = ["FIN", "SYN", "RST", "PSH", "ACK", "URG", "ECE", "CWR"];
@@ -141,11 +166,24 @@ pub enum Address {
 impl Address {
     pub fn is_private(&self) -> bool {
         match self {
-            Self::Ip(IpAddr::V4(address)) => address.is_private() || address.is_link_local(),
+            Self::Ip(address) if address.is_loopback() => true,
+            Self::Ip(IpAddr::V4(address)) => {
+                let is_behind_carrier_nat = matches!(address.octets(), [100, 64..128, _, _]);
+                address.is_private() || address.is_link_local() || is_behind_carrier_nat
+            }
             Self::Ip(IpAddr::V6(address)) => {
                 address.is_unique_local() || address.is_unicast_link_local()
             }
             Self::Name(name) => name.ends_with(".local") || name.ends_with(".lan"),
+        }
+    }
+
+    /// Whether it stands for many hosts.
+    pub fn is_group(&self) -> bool {
+        match self {
+            Self::Ip(IpAddr::V4(address)) => address.is_multicast() || address.is_broadcast(),
+            Self::Ip(address) => address.is_multicast(),
+            Self::Name(name) => &**name == "Broadcast" || name.ends_with(".mcast.net"),
         }
     }
 }
@@ -166,6 +204,8 @@ impl fmt::Display for Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
     pub link_type: u16,
+    /// Wi-Fi has addresses too, and a tunnel can carry Ethernet over any link.
+    pub is_ethernet: bool,
     /// Source, then destination.
     pub macs: Option<[Mac; 2]>,
 }

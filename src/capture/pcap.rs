@@ -5,7 +5,8 @@ use pcap_file::pcap::{PcapParser, PcapTsResolution};
 
 use super::MAX_RECORD_LEN;
 use super::be32;
-use super::builder::{Builder, Oddity, Record};
+use super::builder::{Builder, Record};
+use super::oddities::Oddity;
 use super::reader::Step;
 
 const FILE_HEADER_LEN: usize = 24;
@@ -102,6 +103,7 @@ impl Layout {
             time_ns: Some(time_ns.into()),
             offset: offset + header_len as u64,
             wire_len: raw.orig_len,
+            interface: 0,
             link_type: self.link_type,
             bytes: frame,
             comment: None,

@@ -81,14 +81,15 @@ impl PcapNg {
         const COMMENT: u16 = 1;
         let (head, rest) = body.split_first_chunk::<20>()?;
         let word = |index: usize| B::read_u32(&head[index * 4..]);
-        let interface = if kind == OLD_PACKET { B::read_u16(head).into() } else { word(0) };
-        let interface = self.interfaces.get(interface as usize)?;
+        let number = if kind == OLD_PACKET { B::read_u16(head).into() } else { word(0) };
+        let interface = self.interfaces.get(number as usize)?;
         let bytes = rest.get(..word(3) as usize)?;
         let options = rest.get(bytes.len().next_multiple_of(4)..).unwrap_or_default();
         Some(Record {
             time_ns: Some(interface.time_ns(u64::from(word(1)) << 32 | u64::from(word(2)))),
             offset: at + head.len() as u64,
             wire_len: word(4),
+            interface: number,
             link_type: interface.link_type,
             bytes,
             comment: option::<B>(options, COMMENT),
@@ -103,6 +104,7 @@ impl PcapNg {
             time_ns: None,
             offset: at + head.len() as u64,
             wire_len,
+            interface: 0,
             link_type: interface.link_type,
             bytes: &rest[..rest.len().min(wire_len.min(interface.snap_len) as usize)],
             comment: None,

@@ -7,6 +7,24 @@ pub const TCP: u8 = 6;
 pub const UDP: u8 = 17;
 pub const ICMP: u8 = 1;
 pub const ICMPV6: u8 = 58;
+pub const GRE: u8 = 47;
+
+/// The common protocols over IP, by number, in Wireshark's words.
+pub const IP_PROTOCOLS: &[(u32, &str)] = &[
+    (1, "ICMP"),
+    (2, "IGMP"),
+    (4, "IPIP"),
+    (6, "TCP"),
+    (17, "UDP"),
+    (41, "IPv6"),
+    (47, "GRE"),
+    (50, "ESP"),
+    (51, "AH"),
+    (58, "ICMPv6"),
+    (89, "OSPF"),
+    (112, "VRRP"),
+    (132, "SCTP"),
+];
 
 macro_rules! protocols {
     ($($variant:ident = $name:literal,)*) => {
@@ -24,14 +42,15 @@ protocols! {
     Esp = "ESP", Sctp = "SCTP", Tcp = "TCP", Udp = "UDP", Dns = "DNS", Mdns = "MDNS",
     Llmnr = "LLMNR", Tls = "TLS", Http = "HTTP", Ssh = "SSH", Quic = "QUIC", Dhcp = "DHCP",
     Ntp = "NTP", Ssdp = "SSDP", Stun = "STUN", Vxlan = "VXLAN", Gtp = "GTP",
+    Geneve = "Geneve",
 }
 
 impl Protocol {
     pub fn of_ether_type(number: u16) -> Self {
         match number {
-            ether_type::ARP => Self::Arp,
+            ether_type::ARP | 0x8035 => Self::Arp,
             ether_type::LLC => Self::Llc,
-            ether_type::WIFI => Self::Wifi,
+            ether_type::WIFI | ether_type::ENCRYPTED_WIFI => Self::Wifi,
             ether_type::PPP | 0x8863 => Self::Ppp,
             0x888e => Self::Eapol,
             0x88cc => Self::Lldp,
@@ -45,7 +64,7 @@ impl Protocol {
             2 => Self::Igmp,
             TCP => Self::Tcp,
             UDP => Self::Udp,
-            47 => Self::Gre,
+            GRE => Self::Gre,
             50 => Self::Esp,
             ICMPV6 => Self::Icmpv6,
             132 => Self::Sctp,
@@ -67,6 +86,7 @@ impl Protocol {
             (UDP, 1900) => Some(Self::Ssdp),
             (UDP, 2123 | 2152) => Some(Self::Gtp),
             (UDP, 4789) => Some(Self::Vxlan),
+            (UDP, 6081) => Some(Self::Geneve),
             (UDP, 5353) => Some(Self::Mdns),
             (UDP, 5355) => Some(Self::Llmnr),
             _ => None,

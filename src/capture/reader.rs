@@ -5,6 +5,7 @@ use super::{Capture, MAX_PACKETS};
 use crate::base::words::{count, thousands};
 use crate::base::{Notice, Result, Unit};
 use crate::refuse;
+use crate::settings::Settings;
 
 /// What a container made of the bytes it was shown. It always advances or stops.
 pub enum Step {
@@ -25,6 +26,16 @@ enum Container {
     PcapNg(PcapNg),
 }
 
+impl Container {
+    fn recognise(head: &[u8]) -> Option<Self> {
+        if pcap::has_magic(head) {
+            Some(Self::Pcap(Pcap::default()))
+        } else {
+            pcapng::has_magic(head).then(|| Self::PcapNg(PcapNg::default()))
+        }
+    }
+}
+
 /// Reads a capture that is pushed to it in chunks of any size.
 pub struct CaptureReader {
     container: Container,
@@ -41,19 +52,24 @@ pub struct CaptureReader {
 impl CaptureReader {
     /// A reader for the file that starts with `head`, if that is a capture.
     pub fn recognise(head: &[u8]) -> Option<Self> {
-        let container = if pcap::has_magic(head) {
-            Container::Pcap(Pcap::default())
-        } else if pcapng::has_magic(head) {
-            Container::PcapNg(PcapNg::default())
-        } else {
-            return None;
-        };
+        let container = Container::recognise(head)?;
         let builder = Builder::new();
         Some(Self { container, builder, partial: Vec::new(), needed: 0, offset: 0, stopped: None })
     }
 
-    pub fn packet_count(&self) -> usize {
-        self.builder.packet_count()
+    /// Goes on with the file that starts with `head`, as more of the same capture. Its packets'
+    /// places count from `offset`.
+    pub fn next_file(&mut self, head: &[u8], offset: u64) -> Option<()> {
+        self.container = Container::recognise(head)?;
+        self.partial.clear();
+        self.offset = offset;
+        self.stopped = None;
+        Some(())
+    }
+
+    /// See [`Capture::weight`].
+    pub fn weight(&self) -> usize {
+        self.builder.weight()
     }
 
     /// Tells it which share of the file it has had.
@@ -82,27 +98,31 @@ impl CaptureReader {
         self.partial = partial;
     }
 
-    /// The packets read. What went wrong after the first of them is a notice.
-    pub fn finish(self) -> Result<Capture> {
-        let packets = self.packet_count();
-        let trouble = match self.stopped {
-            Some(reason) => Some(reason),
+    /// Why the file was not read to its end, if it was not.
+    fn trouble(&self) -> Option<String> {
+        match &self.stopped {
+            Some(reason) => Some(reason.clone()),
             None if self.partial.is_empty() => None,
             None if self.offset == 0 => Some("It is cut short inside its header.".into()),
-            None => Some(format!("It is cut short inside packet {}.", thousands(packets + 1))),
-        };
-        let mut capture = self.builder.finish();
-        match trouble {
-            None if packets == 0 => refuse!("It is a capture, but has no packets."),
-            None => {}
-            Some(trouble) if packets == 0 => refuse!("{trouble} No packet could be read."),
-            Some(trouble) => {
-                let text =
-                    format!("{trouble} Pcaplab uses the first {}.", count(packets, "packet"));
-                capture.notices.insert(0, Notice::warning(text));
-            }
+            None => Some(format!(
+                "It is cut short inside packet {}.",
+                thousands(self.builder.packet_count() + 1)
+            )),
         }
-        Ok(capture)
+    }
+
+    /// What went wrong after the first packet.
+    pub fn damage(&self) -> Option<Notice> {
+        let packets = count(self.builder.packet_count(), "packet");
+        Some(Notice::warning(format!("{} Pcaplab uses the first {packets}.", self.trouble()?)))
+    }
+
+    pub async fn finish(self, settings: &Settings) -> Result<Capture> {
+        match self.trouble() {
+            _ if self.builder.packet_count() > 0 => Ok(self.builder.finish(settings).await),
+            None => refuse!("It is a capture, but has no packets."),
+            Some(trouble) => refuse!("{trouble} No packet could be read."),
+        }
     }
 
     /// Returns how many bytes were used.
@@ -110,7 +130,7 @@ impl CaptureReader {
         let mut taken = 0;
         while !self.has_stopped() {
             let rest = &bytes[taken..];
-            if self.packet_count() == MAX_PACKETS && !rest.is_empty() {
+            if self.weight() >= MAX_PACKETS && !rest.is_empty() {
                 self.stopped = Some("It has more packets than fit in a browser tab.".into());
                 break;
             }

@@ -1,12 +1,44 @@
-//! Follows the sequence numbers of one TCP connection.
+//! Follows one TCP connection: its opening and closing, and its sequence numbers.
 
 use std::collections::VecDeque;
 
-use super::Packet;
 use super::tcp_flag::{ACK, FIN, RST, SYN};
+use super::{Endpoint, Marks, Packet};
 
 /// Bounds the memory of a capture that holds no acknowledgements.
 const MAX_UNACKNOWLEDGED: usize = 8192;
+
+/// How far a connection has come.
+#[derive(Default)]
+pub struct Lifetime {
+    /// Who sent the SYN, and its sequence number.
+    opening: Option<(Endpoint, u32)>,
+    is_established: bool,
+    is_closing: bool,
+}
+
+impl Lifetime {
+    /// Only the next opening ends it, so that the last packets of a close stay with it.
+    #[inline]
+    pub fn is_ended_by(&self, packet: &Packet) -> bool {
+        packet.has(Marks::REOPENS)
+            || packet.is_opening()
+                && match self.opening {
+                    _ if self.is_closing => true,
+                    Some((sender, seq)) if sender == packet.sender() => seq != packet.seq,
+                    _ => self.is_established,
+                }
+    }
+
+    #[inline]
+    pub fn add(&mut self, packet: &Packet) {
+        if packet.is_opening() {
+            self.opening = self.opening.or(Some((packet.sender(), packet.seq)));
+        }
+        self.is_established |= !packet.has_flag(SYN | RST);
+        self.is_closing |= self.is_established && packet.has_flag(FIN | RST);
+    }
+}
 
 #[derive(Default)]
 pub struct Connection {
@@ -39,7 +71,7 @@ impl Connection {
 
 /// Sequence numbers wrap around.
 #[inline]
-fn is_after(a: u32, b: u32) -> bool {
+pub fn is_after(a: u32, b: u32) -> bool {
     a.wrapping_sub(b).cast_signed() > 0
 }
 

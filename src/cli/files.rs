@@ -69,9 +69,10 @@ pub async fn load(engine: &Engine, paths: &[PathBuf], settings: &Settings) -> Re
                 let is_shared = names.iter().filter(|other| *other == name).count() > 1;
                 let name = if is_shared { path.as_os_str() } else { name };
                 sources.push(
-                    Source::read(
+                    Source::read_with(
                         &name.to_string_lossy(),
                         Rc::new(OnDisk(path.clone())),
+                        settings,
                         |_| Ok(()),
                     )
                     .await?,

@@ -163,7 +163,7 @@ async fn start(engine: &Engine, input: &Input) -> Result<Reopened> {
         }
     };
     let run = engine.run(&started.experiment);
-    run.notices().await?.iter().for_each(|notice| eprintln!("{}", notice.text));
+    run.notices().await?.iter().for_each(|notice| eprintln!("{notice}"));
     let (files, labelled) = (run.files().await?, run.labelled().await?);
     let noun = if labelled.dataset.has_packets() { "packet" } else { "row" };
     for (source, account) in files.data.iter().zip(&labelled.dataset.accounts) {

@@ -55,7 +55,10 @@ async fn restore(
         files::load(engine, paths, &settings).await?
     };
     for (name, bytes) in carried.into_iter().filter(|_| paths.is_empty()) {
-        engine.add(ids.len() as u32, Source::read(&name, Rc::new(bytes), |_| Ok(())).await?);
+        engine.add(
+            ids.len() as u32,
+            Source::read_with(&name, Rc::new(bytes), &settings, |_| Ok(())).await?,
+        );
         ids.push(ids.len() as u32);
     }
     let sources = engine.sources(&ids);

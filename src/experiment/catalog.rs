@@ -5,12 +5,13 @@ use super::{
     variants, view, widget,
 };
 use crate::base::Order;
-use crate::capture::disguise;
+use crate::capture::{disguise, options};
 use crate::evaluate::{deployment, split};
 use crate::features;
 use crate::learn::{MODEL, MODELS, Model, SEED, STEP, kmeans};
 use crate::settings::{Choice, Choices, Kind, Setting, Settings};
 use crate::source::samples::SAMPLES;
+use crate::source::series;
 use crate::source::toys::{self, Toy};
 use crate::table::import;
 
@@ -49,6 +50,9 @@ pub const GENERAL: &[(Stage, &[&Setting])] = &[
     (Stage::Import, &[&SAMPLE]),
     (Stage::Import, toys::SETTINGS),
     (Stage::Import, import::SETTINGS),
+    (Stage::Import, &[&import::COLUMN_NAME, &import::COLUMN_TYPE]),
+    (Stage::Import, options::SETTINGS),
+    (Stage::Import, &[&series::JOIN]),
     (Stage::Import, disguise::SETTINGS),
     (Stage::Rows, features::SETTINGS),
     (Stage::Shape, data::SETTINGS),

@@ -1,16 +1,13 @@
 //! Whose traffic a row is.
 
 use crate::base::{Dictionary, NONE};
-use crate::table::{Dataset, Role};
+use crate::table::Dataset;
 
 /// A number for each row's host, or `NONE`. Of its two ends that is the one with fewer rows, since
 /// the capturing machine is in nearly all of them.
 pub fn of_rows(dataset: &Dataset) -> Option<Vec<u32>> {
-    let addresses =
-        dataset.table.columns.iter().filter(|c| c.role == Role::Address && c.family.is_none());
     let mut hosts = Dictionary::<String>::default();
-    let ends: Vec<Vec<u32>> = addresses
-        .take(2)
+    let ends: Vec<Vec<u32>> = (dataset.table.address_columns().into_iter())
         .map(|column| column.values.to_texts().map(NONE, |name| hosts.code(name)))
         .collect();
     let mut sizes = vec![0usize; hosts.len()];

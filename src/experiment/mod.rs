@@ -8,6 +8,7 @@ mod cache;
 pub mod catalog;
 pub mod data;
 pub mod evidence;
+pub mod files;
 pub mod fit;
 mod hosts;
 pub mod inputs;
@@ -96,7 +97,7 @@ impl Engine {
             .borrow()
             .values()
             .filter_map(|source| source.capture())
-            .map(|own| own.packets.len())
+            .map(|own| own.weight())
             .sum()
     }
 

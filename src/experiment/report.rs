@@ -19,7 +19,8 @@ impl Run<'_> {
     pub async fn notices(&self) -> Result<Vec<Notice>> {
         let files = self.files().await?;
         let mut notices: Vec<Notice> =
-            files.all().flat_map(|source| source.notices.clone()).collect();
+            files.as_read().flat_map(|source| source.notices.clone()).collect();
+        notices.extend(files.notices.clone());
         notices.extend(
             self.labelled().await.iter().flat_map(|labelled| labelled.dataset.notices.clone()),
         );

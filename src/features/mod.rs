@@ -20,7 +20,7 @@ use crate::settings::{Choices, Kind, Setting, Settings};
 use crate::source::Source;
 use crate::table::{Column, Dataset, Table, check_size, filter};
 
-pub use fields::{PacketFields, RowFields};
+pub use fields::{PacketFields, RowFields, filter_for};
 pub use packet_columns::{is_behaviour, packet_table};
 use rows::{Grouping, netml};
 pub use rows::{ROWS, RowKind};
@@ -123,8 +123,13 @@ impl Family {
 
 pub async fn build(inputs: &[Input<'_>], kind: RowKind, settings: &Settings) -> Result<Dataset> {
     let mut grouping = Grouping::new(inputs, kind);
+    let filtered = filter_packets(inputs, settings).await?;
+    let mut rest = &filtered.rows[..];
+    grouping.notices = filtered.caveats;
     for input in inputs {
-        grouping.add(&select(input.capture, settings).await?, settings).await?;
+        let mut passes = rest.split_off(..input.capture.packets.len()).unwrap_or_default().to_vec();
+        keep_servers(input.capture, settings, &mut passes);
+        grouping.add(&passes, settings).await?;
     }
     if grouping.origins.is_empty() {
         return Err(why_empty(&grouping, settings));
@@ -184,14 +189,17 @@ async fn measure(
     }
 }
 
-/// For each packet, whether it passes the filters.
-async fn select(capture: &Capture, settings: &Settings) -> Result<Vec<bool>> {
-    let mut passes = vec![true; capture.packets.len()];
-    if let Some(text) = settings.text(&FILTER).filter(|text| !text.trim().is_empty()) {
-        let fields = PacketFields::whole(capture);
-        let matched = filter::matches(text, &fields).await;
-        passes = matched.map_err(|problem| Problem(format!("In the filter: {problem}")))?.rows;
-    }
+/// For each packet of each file in turn, whether it passes the filter.
+async fn filter_packets(inputs: &[Input<'_>], settings: &Settings) -> Result<filter::Matches> {
+    let Some(text) = settings.text(&FILTER).filter(|text| !text.trim().is_empty()) else {
+        let rows = vec![true; inputs.iter().map(|input| input.capture.packets.len()).sum()];
+        return Ok(filter::Matches { rows, columns: Vec::new(), caveats: Vec::new() });
+    };
+    let matched = filter::matches(text, &PacketFields::new(inputs)).await;
+    matched.map_err(|problem| Problem(format!("In the filter: {problem}")))
+}
+
+fn keep_servers(capture: &Capture, settings: &Settings, passes: &mut [bool]) {
     let parts: Vec<String> = settings
         .names(&SERVER)
         .map(|part| part.trim().to_lowercase())
@@ -201,12 +209,11 @@ async fn select(capture: &Capture, settings: &Settings) -> Result<Vec<bool>> {
         let names = capture.conversations.server_names.iter().map(|name| name.to_lowercase());
         let wanted: Vec<bool> =
             names.map(|name| parts.iter().any(|part| name.contains(part))).collect();
-        for (packet, passes) in (0..).zip(&mut passes) {
+        for (packet, passes) in (0..).zip(passes) {
             *passes &=
                 wanted.get(capture.conversations.server_code(packet) as usize) == Some(&true);
         }
     }
-    Ok(passes)
 }
 
 fn why_empty(grouping: &Grouping, settings: &Settings) -> Problem {
@@ -227,5 +234,7 @@ fn why_empty(grouping: &Grouping, settings: &Settings) -> Problem {
     } else {
         "Choose packets as the rows (rows=packets) to see what is there.".into()
     };
-    Problem(format!("There are no {}s ({}). {advice}", grouping.kind.noun(), reasons.join("; ")))
+    let caveats = String::from_iter(grouping.notices.iter().map(|own| format!("{} ", own.text)));
+    let noun = grouping.kind.noun();
+    Problem(format!("There are no {noun}s ({}). {caveats}{advice}", reasons.join("; ")))
 }

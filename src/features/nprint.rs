@@ -191,8 +191,7 @@ async fn read_bytes(
         let store = |index, frame: &[u8]| {
             let packet = input.capture.packet(index);
             let Some(&(_, row, place)) = places.next() else { return };
-            let headers =
-                Headers::locate(input.capture.links[packet.link].link_type, frame, packet.wire_len);
+            let headers = Headers::locate(input.capture, index, frame);
             let mut at = place as usize * packet_bytes;
             for block in blocks {
                 for (column, &byte) in

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::base::{Dictionary, NONE, Unit, pause};
 use crate::capture::{Capture, Marks, Notes, Packet};
 use crate::table::{Column, Measures, NO_TIME, Role, Table, Texts, Values};
@@ -68,15 +70,31 @@ pub const COLUMNS: &[PacketColumn] = packet_columns! {
         by_index(rows, |index| c.dns_message(index).map(|message| u8::from(message.is_response)))
     };
     dns_name, Address, Plain, "The name that DNS was asked about." => |c, rows| {
-        Values::Texts(rows.iter().map(|&index| c.dns_message(index).map(|m| &m.name).filter(|name| !name.is_empty())).collect())
+        Values::Texts(rows.iter().map(|&index| c.dns_message(index)?.name()).collect())
     };
     dns_answers, Address, Plain, "The addresses that DNS gave." => |c, rows| {
-        let answers = |index| Some(c.dns_message(index)?.answers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "));
+        let answers = |index| Some(c.dns_message(index)?.answers.iter().map(|own| own.address.to_string()).collect::<Vec<_>>().join(" "));
         Values::Texts(rows.iter().map(|&index| answers(index).filter(|text| !text.is_empty())).collect())
     };
-    tls_name, Address, Plain, "The server name in a TLS ClientHello." => |c, rows| {
+    dns_type, Optional, Code, "The type of record that DNS was asked for: 1 is A, 28 is AAAA, 16 is TXT." => |c, rows| {
+        by_index(rows, |index| c.dns_message(index)?.questions.first()?.record_type)
+    };
+    dns_rcode, Optional, Code, "A DNS response's code: 0 is success, 3 is no such name." => |c, rows| {
+        by_index(rows, |index| c.dns_message(index).filter(|m| m.is_response).map(|m| m.response_code))
+    };
+    dns_ttl, Optional, Seconds, "How long a DNS answer may be kept. Of several, the shortest." => |c, rows| {
+        by_index(rows, |index| c.dns_message(index)?.ttl)
+    };
+    recorded_twice, Identifier, Plain, "1 if it is a second recording of another packet, which flows and windows leave out." => |c, rows| {
+        by_index(rows, |index| (c.duplicate_count() > 0).then(|| u8::from(c.packet(index).has(Marks::DUPLICATE))))
+    };
+    tls_name, Address, Plain, "The server name in a ClientHello, of TLS or QUIC." => |c, rows| {
         // As in Wireshark, a hello that is sent again is not read again.
-        notes(Some(&c.tls_names), rows).blanked(|row| c.packet(rows[row]).has(Marks::RESENT))
+        let conversation = |index: u32| c.conversations.of_packet[index as usize];
+        let mut named = FxHashSet::default();
+        let is_repeat = |&index: &u32| !named.insert(conversation(index)) && c.packet(index).has(Marks::RESENT);
+        let repeats = FxHashSet::from_iter(c.tls_names.iter().map(|own| own.0).filter(is_repeat));
+        notes(Some(&c.tls_names), rows).blanked(|row| repeats.contains(&rows[row]))
     };
     comment, Label, Plain, "Its comment in the pcapng file." => |c, rows| notes(Some(&c.comments), rows);
     info, Text, Plain, "Wireshark's summary, from a CSV export." => |c, rows| notes(c.export.as_ref().map(|export| &export.info), rows);
@@ -93,6 +111,10 @@ pub fn is_behaviour(name: &str) -> bool {
 impl PacketColumn {
     pub fn find(name: &str) -> Option<&'static Self> {
         COLUMNS.iter().find(|column| column.name == name)
+    }
+
+    pub fn is_address(&self) -> bool {
+        self.role == Role::Address
     }
 
     pub fn build(&self, parts: &[Part]) -> Column {
@@ -186,7 +208,7 @@ fn gaps(capture: &Capture, rows: &[u32]) -> Values {
 }
 
 /// Spells out only the entries of `source` that are used.
-fn texts<T: ToString>(source: &Dictionary<T>, codes: impl Iterator<Item = u32>) -> Values {
+pub fn texts<T: ToString>(source: &Dictionary<T>, codes: impl Iterator<Item = u32>) -> Values {
     let (mut dictionary, mut recoded) = (Dictionary::default(), vec![NONE; source.len()]);
     let recode = |code: u32| match recoded.get_mut(code as usize) {
         None => NONE,

@@ -41,8 +41,7 @@ pub async fn columns(grouping: &Grouping<'_>) -> Vec<Column> {
             let is_up = row.is_forward(packet);
             peers.insert(if is_up { packet.dst } else { packet.src });
             ports.extend(packet.has(Marks::PORTS).then_some(packet.dst_port));
-            lookups +=
-                usize::from(row.capture.dns_message(index).is_some_and(|dns| !dns.is_response));
+            lookups += row.capture.dns_messages(index).filter(|dns| !dns.is_response).count();
             segments += usize::from(!is_up && packet.has(Marks::STARTS_RUN));
         }
         for (column, count) in counts.iter_mut().zip([peers.len(), ports.len(), lookups, segments])

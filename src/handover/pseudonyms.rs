@@ -42,7 +42,8 @@ impl Pseudonyms {
                 seal: Some(Seal::of(files.all().map(|source| &**source)).await?),
                 ..Self::default()
             };
-            for source in files.all() {
+            for source in files.all().chain(files.data.iter().filter(|own| !own.sequels.is_empty()))
+            {
                 own.learn(source).await;
             }
             // A column can be made an address by hand.
@@ -62,8 +63,10 @@ impl Pseudonyms {
         let mut prose: Vec<&String> = Vec::new();
         if let Some(capture) = source.capture() {
             capture.addresses.iter().for_each(|address| self.add(&address.to_string()));
-            let asked = capture.dns.iter().map(|message| &message.name);
-            asked
+            let questions = capture.dns.iter().flat_map(|message| &message.questions);
+            let answers = capture.dns.iter().flat_map(|message| &message.answers);
+            (questions.map(|question| &question.name))
+                .chain(answers.filter_map(|answer| answer.owner.as_ref()))
                 .chain(capture.tls_names.texts.iter())
                 .chain(capture.conversations.server_names.iter())
                 .for_each(|name| self.add(name));

@@ -133,12 +133,19 @@ pub async fn verdict(run: &Run<'_>, stored: &str) -> Result<Verdict> {
     } else {
         String::new()
     };
+    let since = match stored["version"].as_str().filter(|&own| own != env!("CARGO_PKG_VERSION")) {
+        Some(release) => format!(
+            " It was made by Pcaplab {release}, and this is {}: a result that was mended between them may be why. The changelog lists those.",
+            env!("CARGO_PKG_VERSION")
+        ),
+        None => String::new(),
+    };
     let summary = match differences.first() {
         None => {
             format!("The results match the package's: all {} agree{how}.", count(numbers, "number"))
         }
         Some(first) => format!(
-            "The results do not match the package's: {} of {numbers} differ. {first}.",
+            "The results do not match the package's: {} of {numbers} differ. {first}.{since}",
             count(differences.len(), "number")
         ),
     };

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Question};
-use crate::base::Result;
+use crate::base::{Problem, Result};
 use crate::experiment::FileId;
 use crate::handover::archive::Opened;
+use crate::settings::Settings;
 
 /// One asker on the page. Its newest question replaces any that is not yet answered.
 pub type Slot = u32;
@@ -17,6 +18,7 @@ pub enum Request {
         id: FileId,
         name: String,
         class: Option<String>,
+        settings: Settings,
     },
     /// Stops reading a file, or forgets it if it has been read.
     Forget(FileId),
@@ -37,9 +39,12 @@ pub enum Reply {
         id: FileId,
         bytes: u64,
     },
-    Loaded {
+    Loaded(FileId),
+    Refused {
         id: FileId,
-        outcome: Result<()>,
+        problem: Problem,
+        /// Whether other settings for tables might read it.
+        is_text: bool,
     },
     /// The file was a saved experiment or a package, with these inputs in it.
     Opened {

@@ -179,7 +179,7 @@ pub async fn answer(engine: &Engine, question: &Question) -> Result<Answer> {
         // An experiment can be saved even while its settings give no rows.
         Query::Download(Format::Saved(prose)) => download::saved(&run, prose).await?.into(),
         Query::Download(format) => download::answer(&scene().await?, format).await?.into(),
-        Query::Selected => selection::describe(&scene().await?)?.into(),
+        Query::Selected => selection::describe(&scene().await?).await?.into(),
         Query::Scores => scores::answer(&scene().await?).await?.into(),
         Query::Columns => columns::answer(&scene().await?).await?.into(),
         Query::Sheet(panel) => sheet(&scene().await?, *panel).await?.into(),

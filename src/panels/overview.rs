@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::words::count;
 use crate::base::{Notice, Order, Problem, Result};
 use crate::experiment::axes::{Axes, X, Y};
 use crate::experiment::inputs::text_column;
+use crate::experiment::labels::timeline::{DATE, END, Layout, START};
 use crate::experiment::labels::{self, Method};
 use crate::experiment::reduce::{INPUTS, Inputs, projection_of};
 use crate::experiment::{FileId, Run};
@@ -18,6 +20,8 @@ const MOST_NAMES: usize = 1200;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
     pub files: Vec<FileSummary>,
+    /// Each file as it was given.
+    pub file_names: Vec<String>,
     /// `None` if the rows come from tables.
     pub row_kind: Option<RowKind>,
     pub notices: Vec<Notice>,
@@ -28,6 +32,7 @@ pub struct Overview {
     /// The `label` in force, and all that it could be, each with a name to show.
     pub label: String,
     pub labels: Vec<(String, String)>,
+    pub timeline: Option<Layout>,
     pub has_numeric_label: bool,
     pub classes: Vec<String>,
     /// Each class before renaming: its name, its rows, and the class that it became.
@@ -53,7 +58,8 @@ pub struct Overview {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileSummary {
-    pub id: FileId,
+    /// Several if it was joined from consecutive files.
+    pub ids: Vec<FileId>,
     pub name: String,
     /// How it was read.
     pub format: String,
@@ -64,7 +70,7 @@ pub struct FileSummary {
 
 pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
     let files = run.files().await?;
-    let summary = |(source, &id): (&std::rc::Rc<crate::source::Source>, &FileId)| {
+    let summary = |source: &std::rc::Rc<crate::source::Source>| {
         let (format, noun, read) = match (source.capture(), source.table()) {
             (Some(capture), _) if capture.export.is_some() => {
                 ("Wireshark CSV export", "packet", capture.packets.len())
@@ -73,17 +79,23 @@ pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
             (_, table) => table
                 .map_or(("", "row", 0), |found| (&found.format, "row", found.table.row_count())),
         };
+        let parts = || [source].into_iter().chain(&source.sequels);
+        let format = match source.sequels.len() {
+            0 => format.into(),
+            later => format!("{format}, joined with {}", count(later, "later file")),
+        };
         FileSummary {
-            id,
+            ids: parts().filter_map(|part| files.id(&part.name)).collect(),
             name: source.name.clone(),
-            format: format.into(),
+            format,
             is_text: source.is_text(),
             noun: noun.into(),
             account: Account::new(read),
         }
     };
     let mut overview = Overview {
-        files: files.all().zip(&files.ids).map(summary).collect(),
+        files: files.as_read().map(summary).collect(),
+        file_names: files.all().map(|source| source.name.clone()).collect(),
         row_kind: run.row_kind().await?,
         notices: run.notices().await?,
         label: labels::method(&files, &run.settings).map(|method| method.key()).unwrap_or_default(),
@@ -98,7 +110,7 @@ pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
         .map(|column| Method::Column(column.name.clone()));
     for method in [Method::File, Method::Name]
         .into_iter()
-        .chain(labels::offered(&files))
+        .chain(labels::offered(&files, &run.settings))
         .chain([Method::Rules, Method::None])
         .chain(run.settings.is_set(&labels::clusters::CLUSTERING).then_some(Method::Clusters))
         .chain(of_columns)
@@ -106,6 +118,16 @@ pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
         if overview.labels.iter().all(|(key, _)| *key != method.key()) {
             overview.labels.push((method.key(), name_of(&method)));
         }
+    }
+    if overview.label.starts_with("timeline") {
+        // Where the chosen columns are at fault, the guessed ones still list what could be chosen.
+        let mut guessed = run.settings.clone();
+        [&START, &END, &DATE].into_iter().for_each(|setting| guessed.reset(setting));
+        let timeline = match run.timeline().await {
+            Err(_) => run.with_settings(guessed).timeline().await,
+            found => found,
+        };
+        overview.timeline = timeline.ok().map(|own| own.layout.clone());
     }
     overview.problem = add_later_stages(run, &mut overview).await.err();
     Ok(overview)

@@ -9,11 +9,14 @@ use super::{Scene, model};
 use crate::base::words::count;
 use crate::base::{Result, Unit};
 use crate::experiment::catalog::Stage;
-use crate::experiment::labels::clusters;
+use crate::experiment::files::Files;
+use crate::experiment::labels::{RULE_FILTER, clusters};
 use crate::experiment::{Engine, Experiment, Run, Weigh};
+use crate::features::filter_for;
 use crate::learn::hierarchical::Hierarchy;
 use crate::plot::Target;
 use crate::refuse;
+use crate::table::Dataset;
 
 /// What was clicked, in which experiment. It keeps its rows while the model changes, and lapses when
 /// the rows themselves do.
@@ -41,7 +44,7 @@ pub struct Description {
     pub title: String,
     pub first_row: Option<u32>,
     pub has_packets: bool,
-    /// A filter that matches just these rows, unless that would be too long.
+    /// A filter that matches just these rows and stays with their traffic, unless it would be too long.
     pub filter: Option<String>,
 }
 
@@ -183,30 +186,31 @@ async fn rows_of(run: &Run<'_>, target: &Target) -> Result<(Vec<u32>, String, Op
     Ok((rows, about, None))
 }
 
-pub(super) fn describe(scene: &Scene) -> Result<Description> {
-    const MOST_RANGES: usize = 5000;
+pub(super) async fn describe(scene: &Scene<'_>) -> Result<Description> {
     let Some(selected) = &scene.selected else { refuse!("Nothing is selected.") };
-    let ranges = || selected.rows.chunk_by(|a, b| a + 1 == *b);
-    let by_number = || {
-        let spelt = ranges().map(|run| {
-            if run.len() == 1 {
-                (run[0] + 1).to_string()
-            } else {
-                format!("{}..{}", run[0] + 1, run[run.len() - 1] + 1)
-            }
-        });
-        format!("row in {{{}}}", spelt.collect::<Vec<_>>().join(" "))
+    let dataset = &scene.labelled.dataset;
+    let files = scene.run.files().await?;
+    let filter = match &selected.target {
+        Target::Matching { filter, .. }
+            if is_lasting(&files, &*scene.run.shaped().await?, filter).await =>
+        {
+            filter.clone()
+        }
+        _ => filter_for(&selected.rows, &files.fields(dataset), scene.run.row_kind().await?),
     };
-    // Rules count rows before any are sampled away, and see no column that is added after them.
-    let is_complete = scene.labelled.originals.iter().map(|original| original.1).sum::<usize>()
-        <= scene.labelled.dataset.len();
     Ok(Description {
         title: selected.title.clone(),
         first_row: selected.rows.first().copied(),
-        has_packets: scene.labelled.dataset.has_packets(),
-        filter: match &selected.target {
-            Target::Matching { filter, .. } => Some(filter.clone()),
-            _ => (is_complete && ranges().count() <= MOST_RANGES).then(by_number),
-        },
+        has_packets: dataset.has_packets(),
+        filter: Some(filter)
+            .filter(|own| !own.is_empty() && RULE_FILTER.check(own).value.is_some()),
     })
+}
+
+/// Whether a filter can be a rule as it is: it needs no column that comes after the labels, and
+/// none that changes with the way that packets are cut into rows.
+async fn is_lasting(files: &Files, shaped: &Dataset, filter: &str) -> bool {
+    let is_of_packets = |name: &String| ["src_ip", "dst_ip", "protocol"].contains(&name.as_str());
+    let matched = files.matching(shaped, filter, "the selection").await;
+    matched.is_ok_and(|own| !shaped.has_packets() || own.columns.iter().all(is_of_packets))
 }

@@ -63,9 +63,8 @@ impl Target {
 
     /// The rows whose `column` holds `text`.
     pub fn equal(column: &str, text: &str) -> Self {
-        let quoted = text.replace('\\', "\\\\").replace('"', "\\\"");
         Self::Matching {
-            filter: format!("{column} == \"{quoted}\""),
+            filter: format!("{column} == {}", crate::table::filter::quoted(text)),
             title: format!("with {text}"),
         }
     }

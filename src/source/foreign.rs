@@ -24,8 +24,7 @@ const FORMATS: &[(usize, &[u8], &str, &str)] = &[
     (30, b"[Content_Types]", "an Excel or Word file", SAVE_AS_CSV),
     (30, b"mimetype", "a LibreOffice file", SAVE_AS_CSV),
     (0, b"\xd0\xcf\x11\xe0", "an Excel or Word file", SAVE_AS_CSV),
-    (0, b"\xff\xfe", "UTF-16 text", SAVE_AS_CSV),
-    (0, b"\xfe\xff", "UTF-16 text", SAVE_AS_CSV),
+    (0, b"\xff\xfe\0\0", "UTF-32 text", SAVE_AS_CSV),
     (0, b"PAR1", "a Parquet file", FROM_PANDAS),
     (0, b"\x80\x02", "a Python pickle", FROM_PANDAS),
     (0, b"\x80\x03", "a Python pickle", FROM_PANDAS),
@@ -59,9 +58,9 @@ pub fn refuse_unless_text(name: &str, head: &[u8]) -> Result<()> {
     if name.ends_with(".etl") {
         refuse!("It is a Windows event trace. Convert it with: pktmon etl2pcap FILE");
     }
-    if head.iter().any(|&byte| byte < b'\t') {
+    if encoding_rs::UTF_8.decode(head).0.contains(|letter| letter < '\t') {
         refuse!(
-            "It is not a capture or a table: it does not start like pcap, pcapng or UTF-8 text."
+            "It is not a capture or a table: it does not start like pcap, pcapng or UTF-8 text. If it is a table, save it as \"CSV UTF-8\"."
         );
     }
     Ok(())

@@ -5,6 +5,7 @@ mod foreign;
 mod frames;
 mod gzip;
 pub mod samples;
+pub mod series;
 pub mod toys;
 mod wireshark;
 
@@ -14,12 +15,13 @@ use std::rc::Rc;
 use futures_lite::stream::{self, BoxedLocal, StreamExt};
 
 use crate::base::{Notice, Problem, Result, Unit, make_room, pause};
-use crate::capture::{Capture, CaptureReader};
+use crate::capture::{Capture, CaptureReader, options};
 use crate::refuse;
-use crate::settings::Settings;
+use crate::settings::{Setting, Settings};
 use crate::table::import::{self, Imported, MAX_TEXT_BYTES};
 pub use fingerprint::Fingerprint;
 use gzip::Contents;
+pub use wireshark::has_no_transport;
 
 /// Enough of a file's start to tell its format.
 const HEAD_LEN: usize = 512;
@@ -51,6 +53,12 @@ pub struct Source {
     pub content: Content,
     /// Each starts with the file's name.
     pub notices: Vec<Notice>,
+    /// The later files of its capture, if it was joined from several.
+    pub sequels: Vec<Rc<Source>>,
+    /// Those of the notices that say where the file is cut short or damaged.
+    damage: Vec<Notice>,
+    /// The settings that it was read under.
+    settings: Settings,
     file: Rc<dyn File>,
     is_gzipped: bool,
     fingerprint: OnceCell<Fingerprint>,
@@ -66,6 +74,8 @@ pub struct Progress {
     /// Of the file as stored.
     pub bytes: u64,
     pub packets: usize,
+    /// Whether it is being read as a table.
+    pub is_text: bool,
 }
 
 impl Source {
@@ -78,53 +88,69 @@ impl Source {
         Self::read_with(name, file, &Settings::default(), progress).await
     }
 
-    /// The same file, read as a table under other [`import::SETTINGS`].
+    /// The same file, under other settings.
     pub async fn read_again(&self, settings: &Settings) -> Result<Self> {
         let source = Self::read_with(&self.name, self.file.clone(), settings, |_| Ok(())).await?;
-        Ok(Self { class: self.class.clone(), ..source })
+        Ok(Self { class: self.class.clone(), fingerprint: self.fingerprint.clone(), ..source })
     }
 
     /// The same file, read again under another name.
     pub async fn renamed(&self, name: &str) -> Result<Self> {
-        Self::read(name, self.file.clone(), |_| Ok(())).await
+        Self::read_with(name, self.file.clone(), &self.settings, |_| Ok(())).await
     }
 
-    async fn read_with(
+    pub async fn read_with(
         name: &str,
         file: Rc<dyn File>,
         settings: &Settings,
         progress: impl Fn(Progress) -> Result<()>,
     ) -> Result<Self> {
-        let named = |text: &str| format!("{name}: {text}");
         let mut contents = Contents::new(file.chunks(0));
         let read = read_content(&mut contents, name, file.size(), settings, progress).await;
-        let mut content = read.map_err(|problem| Problem(named(&problem.0)))?;
-        let mut notices = std::mem::take(match &mut content {
+        let (mut content, damage) =
+            read.map_err(|problem| Problem(format!("{name}: {problem}")))?;
+        let damage = named(name, damage.into_iter().chain(contents.trouble().map(Notice::warning)));
+        let notices = std::mem::take(match &mut content {
             Content::Capture(capture) => &mut capture.notices,
             Content::Table(imported) => &mut imported.notices,
         });
-        notices.extend(contents.trouble().map(Notice::warning));
-        notices.iter_mut().for_each(|notice| notice.text = named(&notice.text));
-        let (class, is_gzipped) = (stem(name).into(), contents.is_gzipped());
         Ok(Self {
             name: name.into(),
-            class,
+            class: stem(name).into(),
             content,
-            notices,
+            notices: [damage.clone(), named(name, notices)].concat(),
+            sequels: Vec::new(),
+            damage,
+            settings: settings.clone(),
             file,
-            is_gzipped,
+            is_gzipped: contents.is_gzipped(),
             fingerprint: OnceCell::new(),
         })
     }
 
+    /// Those of `settings` that bear on how it is read. Equal texts give equal readings.
+    pub fn reading(&self, settings: &Settings) -> String {
+        let own: &[&Setting] = if self.is_text() { import::SETTINGS } else { options::SETTINGS };
+        let values = own.iter().chain([&&options::STRAY_TIMES]).map(|own| settings.get(own));
+        let mut types = import::wanted_types(settings);
+        types.retain(|(name, _)| self.table().is_some_and(|own| own.table.find(name).is_some()));
+        format!("{:?} {types:?}", Vec::from_iter(values))
+    }
+
+    pub fn was_read_under(&self, settings: &Settings) -> bool {
+        self.reading(settings) == self.reading(&self.settings)
+    }
+
     /// A table that was made here, and has no file.
     pub fn made_up(name: &str, table: Imported) -> Self {
-        let (name, class, content) = (name.into(), name.into(), Content::Table(table));
         Self {
-            name,
-            class,
-            content,
+            name: name.into(),
+            class: name.into(),
+            content: Content::Table(table),
             notices: Vec::new(),
+            sequels: Vec::new(),
+            damage: Vec::new(),
+            settings: Settings::default(),
             file: Rc::new(Vec::new()),
             is_gzipped: false,
             fingerprint: OnceCell::new(),
@@ -132,16 +158,23 @@ impl Source {
     }
 
     /// The same file with other packets in place of its own.
-    pub fn with_capture(&self, capture: Capture) -> Self {
+    pub fn with_content(&self, content: Content) -> Self {
         Self {
             name: self.name.clone(),
             class: self.class.clone(),
-            content: Content::Capture(Box::new(capture)),
+            content,
             notices: self.notices.clone(),
+            sequels: self.sequels.clone(),
+            damage: self.damage.clone(),
+            settings: self.settings.clone(),
             file: self.file.clone(),
             is_gzipped: self.is_gzipped,
             fingerprint: self.fingerprint.clone(),
         }
+    }
+
+    fn changed(&self) -> String {
+        format!("{} has changed or moved since it was dropped. Drop it again.", self.name)
     }
 
     /// Gives it a class other than its own name, if there is one.
@@ -163,22 +196,37 @@ impl Source {
     }
 }
 
-async fn read_content(
-    contents: &mut Contents,
-    name: &str,
-    size: Option<u64>,
-    settings: &Settings,
-    progress: impl Fn(Progress) -> Result<()>,
-) -> Result<Content> {
-    let share_read = |contents: &Contents| {
-        size.map(|size| contents.bytes_read() as f64 / size as f64).filter(|&share| share > 0.02)
-    };
+fn named(name: &str, notices: impl IntoIterator<Item = Notice>) -> Vec<Notice> {
+    let named = |notice: Notice| Notice { text: format!("{name}: {}", notice.text), ..notice };
+    notices.into_iter().map(named).collect()
+}
+
+/// At least enough to tell the format, if the file has that much.
+async fn read_head(contents: &mut Contents) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     while bytes.len() < HEAD_LEN
         && let Some(chunk) = contents.next().await?
     {
         bytes.extend_from_slice(chunk);
     }
+    Ok(bytes)
+}
+
+/// The content, and what is said if it ends early.
+async fn read_content(
+    contents: &mut Contents,
+    name: &str,
+    size: Option<u64>,
+    settings: &Settings,
+    progress: impl Fn(Progress) -> Result<()>,
+) -> Result<(Content, Option<Notice>)> {
+    let share_read = |contents: &Contents| {
+        size.map(|size| contents.bytes_read() as f64 / size as f64).filter(|&share| share > 0.02)
+    };
+    let report = |contents: &Contents, packets, is_text| {
+        progress(Progress { bytes: contents.bytes_read(), packets, is_text })
+    };
+    let mut bytes = read_head(contents).await?;
     if let Some(mut reader) = CaptureReader::recognise(&bytes) {
         reader.push(&bytes);
         while !reader.has_stopped()
@@ -186,10 +234,11 @@ async fn read_content(
         {
             reader.push(chunk);
             share_read(contents).into_iter().for_each(|share| reader.make_room(share));
-            progress(Progress { bytes: contents.bytes_read(), packets: reader.packet_count() })?;
+            report(contents, reader.weight(), false)?;
             pause().await;
         }
-        return Ok(Content::Capture(Box::new(reader.finish()?.analysed().await)));
+        let damage = reader.damage();
+        return Ok((Content::Capture(Box::new(reader.finish(settings).await?)), damage));
     }
     match contents.trouble() {
         Some(trouble) if bytes.len() < HEAD_LEN => refuse!("{trouble} Nothing could be read."),
@@ -203,21 +252,27 @@ async fn read_content(
         share_read(contents)
             .into_iter()
             .for_each(|share| make_room(&mut bytes, share, MAX_TEXT_BYTES));
-        progress(Progress { bytes: contents.bytes_read(), packets: 0 })?;
+        report(contents, 0, false)?;
         pause().await;
     }
-    let mut imported = import::read(&bytes, settings).await?;
+    report(contents, 0, true)?;
+    let types = import::wanted_types(settings);
+    let mut imported = import::read(&bytes, settings, &types).await?;
+    // An export's columns become packets, whose table the types are meant for.
+    if !types.is_empty() && imported.label.is_none() && wireshark::looks_like_one(&imported.table) {
+        imported = import::read(&bytes, settings, &[]).await?;
+    }
     drop(bytes);
     let Some(export) =
         wireshark::Columns::find(&imported.table).filter(|_| imported.label.is_none())
     else {
         imported.notices.extend(wireshark::why_a_table(&imported));
-        return Ok(Content::Table(imported));
+        return Ok((Content::Table(imported), None));
     };
-    let mut capture = export.to_capture().await.analysed().await;
-    progress(Progress { bytes: contents.bytes_read(), packets: capture.packets.len() })?;
+    let mut capture = export.to_capture().await.finished(settings).await;
+    report(contents, capture.packets.len(), false)?;
     capture.notices.extend(imported.notices);
-    Ok(Content::Capture(Box::new(capture)))
+    Ok((Content::Capture(Box::new(capture)), None))
 }
 
 fn check_text_size(bytes: u64) -> Result<()> {

@@ -4,18 +4,18 @@ use rustc_hash::FxHashMap;
 
 use crate::base::words::count;
 use crate::base::{NONE, Notice, Pace};
+use crate::capture::dns::{Answer, Question, RECORD_TYPES, RESPONSE_CODES};
 use crate::capture::{
     Address, Capture, DnsMessage, Export, ICMP, ICMPV6, Marks, Packet, TCP, UDP, tcp_flag,
 };
 use crate::table::import::times::from_seconds;
 use crate::table::{Column, NO_TIME, Table, Values};
 
-const OVER_TCP: [&str; 12] =
-    ["TCP", "TLS", "SSL", "HTTP", "SSH", "FTP", "SMTP", "SMB", "TELNET", "IMAP", "MQTT", "OCSP"];
-const OVER_UDP: [&str; 16] = [
-    "UDP", "DNS", "MDNS", "LLMNR", "NBNS", "QUIC", "GQUIC", "DTLS", "NTP", "SSDP", "DHCP", "STUN",
-    "RTP", "RTCP", "SNMP", "CLDAP",
-];
+/// By the start of their names. Only a row that its neighbours say nothing of goes by these.
+const OVER_TCP: &str = "TCP MPTCP TLS SSL HTTP SSH FTP SMTP SMB NBSS TELNET IMAP POP MQTT OCSP MySQL PGSQL TDS \
+    RDP TPKT COTP S7COMM Modbus DCERPC LDAP WebSocket BGP VNC IRC XMPP AMQP RTSP RTMP BitTorrent";
+const OVER_UDP: &str = "UDP HTTP3 DNS MDNS LLMNR NBNS QUIC GQUIC DTLS NTP SSDP DHCP STUN CLASSIC-STUN RTP RTCP \
+    SNMP CLDAP TFTP CoAP ISAKMP RADIUS Syslog WireGuard BROWSER NAT-PMP RIP L2TP GTP BACnet IPMI XDMCP";
 
 pub struct Columns<'a> {
     time: &'a Column,
@@ -27,16 +27,19 @@ pub struct Columns<'a> {
     ports: Option<(&'a Column, &'a Column)>,
 }
 
+pub fn looks_like_one(table: &Table) -> bool {
+    ["Time", "Source", "Destination", "Protocol", "Length"]
+        .iter()
+        .all(|name| table.find(name).is_some())
+}
+
 /// For a table that looks like an export, why its lines are not packets.
 pub fn why_a_table(imported: &crate::table::import::Imported) -> Option<Notice> {
-    let looks_alike = ["Time", "Source", "Destination", "Protocol", "Length"]
-        .iter()
-        .all(|name| imported.table.find(name).is_some());
     let reason = match &imported.label {
         Some(label) => format!("it has a column of labels, {label}"),
         None => "its Time or Length could not be read".into(),
     };
-    looks_alike.then(|| Notice::warning(format!("It looks like a Wireshark export, but {reason}. So it is read as a plain table, and gives no flows or windows.")))
+    looks_like_one(&imported.table).then(|| Notice::warning(format!("It looks like a Wireshark export, but {reason}. So it is read as a plain table, and gives no flows or windows.")))
 }
 
 impl<'a> Columns<'a> {
@@ -99,9 +102,9 @@ impl<'a> Columns<'a> {
             if let Some(mut message) = dns_message(row as u32, &info) {
                 // A reply cut short by the snap length names nothing: its question does.
                 if !message.is_response {
-                    questions.insert((message.id, packet.src), message.name.clone());
-                } else if let Some(name) = questions.get(&(message.id, packet.dst)) {
-                    message.name.clone_from(name);
+                    questions.insert((message.id, packet.src), message.questions.clone());
+                } else if let Some(asked) = questions.get(&(message.id, packet.dst)) {
+                    message.questions.clone_from(asked);
                 }
                 capture.dns.push(message);
             }
@@ -120,6 +123,7 @@ impl<'a> Columns<'a> {
                     .then(|| Notice::note(format!("{} {what}.", count(packets, "packet")))),
             );
         }
+        share_transports(&mut capture, export.has_ports);
         capture.export = Some(export);
         capture
     }
@@ -136,13 +140,46 @@ impl<'a> Columns<'a> {
 
 /// The export names only the topmost protocol. 0 stands for unknown.
 fn ip_protocol(name: &str) -> u8 {
-    let is_among = |names: &[&str]| names.iter().any(|known| name.starts_with(known));
+    let is_among = |names: &str| names.split(' ').any(|known| name.starts_with(known));
     match name {
         "ICMP" => ICMP,
         "ICMPv6" => ICMPV6,
-        _ if is_among(&OVER_TCP) => TCP,
-        _ if is_among(&OVER_UDP) => UDP,
+        _ if is_among(OVER_UDP) => UDP,
+        _ if is_among(OVER_TCP) => TCP,
         _ => 0,
+    }
+}
+
+/// Whether a protocol is known to run over neither TCP nor UDP.
+pub fn has_no_transport(name: &str) -> bool {
+    ["ARP", "ICMP", "IGMP", "ESP", "GRE", "SCTP", "IPv", "OSPF", "VRRP"]
+        .iter()
+        .any(|own| name.starts_with(own))
+}
+
+/// Gives each row the transport of the rows around it that Wireshark calls plain TCP or UDP: those
+/// of its ports, or without port columns those of its addresses, if they all agree.
+fn share_transports(capture: &mut Capture, has_ports: bool) {
+    let ends = |packet: &Packet| {
+        let [a, b] = [packet.sender(), packet.receiver()]
+            .map(|(host, port)| (host, if has_ports { port } else { 0 }));
+        (a.min(b), a.max(b))
+    };
+    let code = |name: &str| capture.protocols.find(name).map(|code| code as u16);
+    let plain = [code("TCP"), code("UDP")];
+    let without_transport =
+        Vec::from_iter(capture.protocols.iter().map(|name| has_no_transport(name)));
+    let mut transports = FxHashMap::default();
+    for packet in capture.packets.iter().filter(|packet| plain.contains(&Some(packet.protocol))) {
+        let known = transports.entry(ends(packet)).or_insert(Some(packet.ip_protocol));
+        known.take_if(|known| *known != packet.ip_protocol);
+    }
+    for packet in &mut capture.packets {
+        let may_change = if has_ports { packet.has(Marks::PORTS) } else { packet.ip_protocol == 0 };
+        if may_change && !without_transport[usize::from(packet.protocol)] {
+            packet.ip_protocol =
+                transports.get(&ends(packet)).copied().flatten().unwrap_or(packet.ip_protocol);
+        }
     }
 }
 
@@ -181,15 +218,28 @@ fn dns_message(packet: u32, info: &str) -> Option<DnsMessage> {
     let response = rest.strip_prefix("response ");
     let mut words = response.unwrap_or(rest).split([' ', '[']).filter(|word| !word.is_empty());
     let id = u16::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
-    let words: Vec<&str> = words.collect();
-    let answers = words.iter().filter_map(|word| word.parse().ok()).collect();
-    let is_name = |word: &&&str| word.parse::<std::net::IpAddr>().is_err();
-    let name = words.get(1).filter(is_name).map_or("", |name| name.trim_end_matches(','));
+    let rest = words.collect::<Vec<_>>().join(" ");
+    let named_code =
+        RESPONSE_CODES.iter().find_map(|&(code, name)| Some((code, rest.strip_prefix(name)?)));
+    let (response_code, rest) = named_code.unwrap_or((0, &rest));
+    let words: Vec<&str> = rest.split_whitespace().collect();
+    let answers =
+        words.iter().filter_map(|word| Some(Answer { address: word.parse().ok()?, owner: None }));
+    // A response in mDNS has no question, and starts with a record such as "A, cache flush".
+    let asked = words
+        .first_chunk()
+        .filter(|[kind, name]| !kind.ends_with(',') && name.parse::<std::net::IpAddr>().is_err());
+    let question = asked.map(|&[kind, name]| Question {
+        name: name.trim_end_matches(',').into(),
+        record_type: RECORD_TYPES.iter().find(|own| own.1 == kind).map(|own| own.0 as u16),
+    });
     Some(DnsMessage {
         packet,
         id,
         is_response: response.is_some(),
-        name: name.to_lowercase(),
-        answers,
+        response_code: response_code as u8,
+        questions: Vec::from_iter(question),
+        answers: answers.collect(),
+        ..DnsMessage::default()
     })
 }

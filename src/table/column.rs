@@ -18,6 +18,7 @@ crate::choices! {
         Identifier = "identifier", "Identifier";
         Text = "text", "Free text";
         Label = "label", "Label";
+        Optional = "optional", "Optional";
         Uneven = "uneven", "Only in some files";
     }
 }
@@ -32,6 +33,7 @@ impl Role {
             Self::Identifier => "It identifies a row, a connection or a file.",
             Self::Text => "Nearly every row has its own. Count its words to use it.",
             Self::Label => "It is the label, or says the same.",
+            Self::Optional => "Few rows have it, so it is used only when switched on.",
             Self::Uneven => "Some files lack it, so its absence gives the file away.",
         })
     }

@@ -26,6 +26,8 @@ pub struct Origin {
     /// The position of its file in the experiment.
     pub file: u32,
     pub packets: Range<u32>,
+    /// For a row of an imported table, its place in the file.
+    pub record: u32,
     /// When it starts, or [`super::NO_TIME`].
     pub time_ns: i64,
     pub end_ns: i64,

@@ -2,6 +2,7 @@
 
 mod column;
 mod dataset;
+mod ends;
 pub mod export;
 pub mod filter;
 pub mod formula;

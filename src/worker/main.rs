@@ -14,7 +14,9 @@ use pcaplab::handover::archive;
 use pcaplab::panels::messages::{Reply, Request, Slot};
 use pcaplab::panels::{self, Answer, Question};
 use pcaplab::refuse;
+use pcaplab::settings::Settings;
 use pcaplab::source::{Progress, Source};
+use pcaplab::table::import;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
@@ -33,6 +35,7 @@ const PROGRESS_EVERY_MS: f64 = 50.0;
 struct Load {
     name: String,
     class: Option<String>,
+    settings: Settings,
     blob: Blob,
 }
 
@@ -77,9 +80,9 @@ impl Worker {
         let parts: Array = event.data().unchecked_into();
         let request = postcard::from_bytes(&parts.get(0).unchecked_into::<Uint8Array>().to_vec());
         match request.expect("the page and the worker are of one build") {
-            Request::Load { id, name, class } => {
-                self.loads.put(id, Load { name, class, blob: parts.get(1).unchecked_into() })
-            }
+            Request::Load { id, name, class, settings } => self
+                .loads
+                .put(id, Load { name, class, settings, blob: parts.get(1).unchecked_into() }),
             Request::Forget(id) => {
                 self.loads.withdraw(id);
                 self.engine.remove(id);
@@ -91,10 +94,12 @@ impl Worker {
 
     async fn read_files(self: Rc<Self>) {
         loop {
-            let (id, Load { name, class, blob }) = self.loads.take(|_| true).await;
+            let (id, Load { name, class, settings, blob }) = self.loads.take(|_| true).await;
             let last_report_ms = std::cell::Cell::new(now_ms());
             let held = self.engine.packet_count();
-            let progress = |Progress { bytes, packets }| {
+            let is_text = std::cell::Cell::new(false);
+            let progress = |Progress { bytes, packets, is_text: has_text }| {
+                is_text.set(has_text);
                 if held + packets > MAX_PACKETS_IN_A_TAB {
                     refuse!(
                         "With it, the captures would hold over {} packets, the limit for a tab. Remove a file, or drop a part of this one.",
@@ -114,14 +119,26 @@ impl Worker {
                         inputs.into_iter().map(|(name, bytes)| (name, bytes.into())).collect();
                     return Ok(Reply::Opened { id, opened: Box::new(opened), inputs });
                 }
-                let source = Source::read(&name, file, progress).await?;
+                let source = match Source::read_with(&name, file.clone(), &settings, progress).await
+                {
+                    // The settings may have been meant for another file.
+                    Err(problem)
+                        if is_text.get()
+                            && import::SETTINGS.iter().any(|own| settings.is_set(own)) =>
+                    {
+                        Source::read(&name, file, progress).await.map_err(|_| problem)?
+                    }
+                    read => read?,
+                };
                 self.engine.add(id, source.with_class(class.as_deref()));
-                Ok(Reply::Loaded { id, outcome: Ok(()) })
+                Ok(Reply::Loaded(id))
             };
             if let Some(outcome) = until(|| self.loads.is_superseded(), read).await {
-                send(
-                    &outcome.unwrap_or_else(|problem| Reply::Loaded { id, outcome: Err(problem) }),
-                );
+                send(&outcome.unwrap_or_else(|problem| Reply::Refused {
+                    id,
+                    problem,
+                    is_text: is_text.get(),
+                }));
             }
         }
     }

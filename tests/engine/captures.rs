@@ -71,7 +71,7 @@ fn every_link_layer_gives_the_same_flow() {
     let wifi = [&[0x88, 1][..], &[0; 24], &snap].concat();
     let pktap =
         [&[108, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0][..], &[0; 96], &ethernet(0x0800, &[])].concat();
-    let framings: [(&str, u32, Vec<u8>); 14] = [
+    let framings: [(&str, u32, Vec<u8>); 16] = [
         ("Ethernet", ETHERNET, ethernet(0x0800, &[])),
         ("Ethernet with FCS bits", 0x4400_0001, ethernet(0x0800, &[])),
         ("raw", RAW, vec![]),
@@ -86,6 +86,8 @@ fn every_link_layer_gives_the_same_flow() {
         ("radiotap", 127, [&[0, 0, 9, 0, 2, 0, 0, 0, 0][..], &wifi].concat()),
         ("PPI", 192, [&[0, 0, 8, 0, 105, 0, 0, 0][..], &wifi].concat()),
         ("pktap", 258, pktap),
+        ("NFLOG", 239, vec![2, 0, 0, 5, 6, 0, 10, 0, b'x', 0, 0, 0, 0, 1, 9, 0]),
+        ("NFLOG, big-endian", 239, vec![2, 0, 0, 5, 0, 8, 0, 1, 8, 0, 3, 0, 1, 0, 0, 9]),
     ];
     for (name, link_type, header) in framings {
         let frames = exchange().into_iter().map(|packet| (0.0, [&header[..], &packet].concat()));
@@ -272,7 +274,7 @@ fn every_public_capture_agrees_with_tshark_cell_by_cell() {
             continue;
         }
         let expected = Expected::read(&data(&format!("captures/expected/{name}.tsv.gz")), '\t');
-        let table = Lab::open([path]).table("rows=packets");
+        let table = Lab::open([path]).table("rows=packets; tunnels=outer");
         assert_eq!(table.row_count(), expected.rows.len(), "{name}");
         for column in &expected.names {
             for (row, (own, theirs)) in

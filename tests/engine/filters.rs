@@ -99,3 +99,78 @@ fn arithmetic_does_not_launder_a_port() {
     let is_used = |name: &str| usage.used().any(|column| column.name == name);
     assert_eq!((is_used("service"), is_used("twice")), (false, true));
 }
+
+#[test]
+fn a_value_of_the_wrong_type_is_an_error_and_never_an_empty_result() {
+    let lab = Lab::one(steady([udp(A, B, 1)]));
+    for (filter, message) in [
+        ("ip.proto == tcp", "cannot be compared"),
+        ("udp.port == 70000", "at most 65535"),
+        ("udp.port == 44.3", "whole numbers"),
+        ("udp.port contains \"44\"", "not text"),
+        ("ip.src == ::1", "IPv4 addresses"),
+        ("ip.src == 10.0.0.1-10.0.0.9", "neither an address"),
+        ("ip.src == udp.port", "cannot be compared"),
+        ("ip.addr contains \"10\"", "not text"),
+        ("eth.src == 02:00:00", "not a MAC address"),
+        ("udp == 1", "either there or not"),
+        ("udp contains hello", "quotation marks"),
+        ("dns contains \"a\"", "cannot be searched"),
+        ("dns.qry.name == dns.resp.name", "Nothing here is called"),
+        ("ip.src & 1", "whole numbers"),
+        ("udp.port in {}", "Expected a value"),
+        ("src_ip == video", "neither an address"),
+    ] {
+        assert_says(&lab.refusal(&format!("filter={filter}")), &[message]);
+    }
+    assert_says(&Lab::one(TABLE).refusal("filter=note > 5"), &["holds text, not numbers"]);
+}
+
+#[test]
+fn columns_compare_with_each_other_and_with_addresses_in_any_spelling() {
+    let lab = Lab::one(
+        "n,src,dst,mac,proto,flags,answers\n1,10.0.0.1,10.0.0.1,02:AA:00:00:00:01,6,0x12,\"192.0.2.1,192.0.2.2\"\n2,10.0.0.9,10.0.0.2,02:aa:00:00:00:02,17,0x10,192.0.2.3\n",
+    );
+    for (filter, kept) in [
+        ("src == dst", "1"),
+        ("src > dst", "2"),
+        ("src in {10.0.0.2..10.0.0.10}", "2"),
+        ("src not in {10.0.0.0/30}", "2"),
+        ("mac == 02-aa-00-00-00-01", "1"),
+        ("proto == UDP", "2"),
+        ("flags & 0x02", "1"),
+        ("answers == 192.0.2.2", "1"),
+    ] {
+        assert_eq!(texts(&lab.table(&format!("filter={filter}")), "n").concat(), kept, "{filter}");
+    }
+}
+
+const EXPORT: &str = "No.,Time,Source,Destination,Protocol,Length,Info,Src_port,Dst_port
+1,0.0,10.0.0.1,10.0.0.2,TCP,74,50000 > 3306 [SYN] Seq=0 Win=1 Len=0,50000,3306
+2,0.1,10.0.0.2,10.0.0.1,Unheard-of,140,Server Greeting,3306,50000
+3,0.2,10.0.0.1,10.0.0.2,TCP,66,50000 > 3306 [ACK] Seq=1 Ack=75 Win=1 Len=0,50000,3306
+4,0.3,10.0.0.1,10.0.0.53,DNS,70,Standard query 0x0001 AAAA a.example,50001,53
+5,0.4,10.0.0.53,10.0.0.1,DNS,70,Standard query response 0x0001 No such name AAAA a.example,53,50001
+";
+
+#[test]
+fn an_unlisted_protocol_stays_in_its_connection() {
+    let lab = Lab::one(EXPORT);
+    assert_eq!(numbers(&lab.table(""), "packets"), [3.0, 2.0]);
+    assert_eq!(numbers(&lab.table("filter=tcp.port == 3306"), "packets"), [3.0]);
+    let failed = lab.table("rows=packets; filter=dns.flags.rcode == 3 && dns.qry.type == 28");
+    assert_eq!(texts(&failed, "dns_name"), ["a.example"]);
+    assert_eq!(lab.notices("filter=udp.port == 53").lines().count(), 0);
+}
+
+#[test]
+fn an_export_says_what_a_filter_cannot_see_in_it() {
+    let lines = EXPORT.lines().map(|line| line.rsplitn(3, ',').last().unwrap());
+    let lab = Lab::one(Vec::from_iter(lines).join("\n"));
+    assert_says(&lab.refusal("filter=udp.port == 53"), &["does not show ports in 2 rows (2 DNS)"]);
+    assert_says(&lab.notices("filter=tcp.port == 3306"), &["ports in 1 row (1 Unheard-of)"]);
+    assert_says(&lab.notices("where=tcp.port == 3306"), &["does not show ports"]);
+    for filter in ["ip.ttl > 1", "http.host", "tcp.stream == 0", "tcp contains \"GET\""] {
+        assert_says(&lab.refusal(&format!("filter={filter}")), &["CSV export"]);
+    }
+}

@@ -77,9 +77,19 @@ impl Lab {
         block_on(self.run(settings).report()).unwrap_err().0
     }
 
+    /// The settings that the one notice with this button offers, in the form that [`Self::run`] takes.
+    pub fn fix(&self, settings: &str, label: &str) -> String {
+        let notices = block_on(self.run(settings).notices()).unwrap();
+        let fix = notices.iter().find_map(|own| own.fix.as_ref().filter(|fix| fix.label == label));
+        let pairs = &fix.unwrap_or_else(|| panic!("no \"{label}\" among {notices:?}")).settings;
+        pairs
+            .iter()
+            .fold(settings.into(), |all: String, (key, value)| format!("{all}; {key}={value}"))
+    }
+
     pub fn notices(&self, settings: &str) -> String {
         let notices = block_on(self.run(settings).notices()).unwrap();
-        notices.into_iter().map(|notice| notice.text + "\n").collect()
+        notices.into_iter().map(|notice| format!("{notice}\n")).collect()
     }
 }
 

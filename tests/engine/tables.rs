@@ -40,10 +40,22 @@ fn a_file_as_people_save_it_reads_like_the_clean_one() {
         CLEAN
             .replace("2024-03-15 10:00:00", "3/15/2024 10:00 AM")
             .replace("2024-03-16 11:30:00", "2024-03-16T12:30:00+01:00"),
+        CLEAN.replace("label\n", "label\nUTC,B,kB/s,\n"),
+        format!("{CLEAN}Total,1435,28.75,\n"),
+        format!("{CLEAN},1435,28.75,\n"),
+        format!("{CLEAN}\nSummary\nflows,bytes\n3,1435\n"),
+        format!("{CLEAN}Summary,,,\nflows,bytes,,\n3,1435,,\n"),
+        CLEAN.replace("dns\n", "dns\nSubtotal,1400,28.5,\n"),
+        CLEAN.replace("1200", "0x4B0"),
+        CLEAN.replace("2024-03-15", "Mar 15, 2024").replace("2024-03-16", "Mar 16, 2024"),
         CLEAN.replace("dns\n", "dns\nwhen,bytes,rate,label\n"),
     ];
     for variant in variants {
         assert_eq!(csv(&imported(&variant)), clean, "{variant:?}");
+    }
+    let wide = || format!("\u{feff}{CLEAN}").encode_utf16().collect::<Vec<_>>().into_iter();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(csv(&imported(Vec::from_iter(wide().flat_map(order)))), clean);
     }
     assert_eq!(csv(&imported(gzip(CLEAN.as_bytes()))), clean);
 }
@@ -92,7 +104,7 @@ fn faults_are_named_with_their_line() {
         &refusal("file", format!("n,t\n{rows}2,\"b\n{rows}").as_bytes()),
         &["line 32 is never closed"],
     );
-    assert_says(&refusal("file", b"\xff\xfea\0,\0b\0"), &["UTF-16", "CSV UTF-8"]);
+    assert_says(&refusal("file", b"a\0,\0b\0"), &["not a capture or a table", "CSV UTF-8"]);
     assert_says(&refusal("file", b"a,b\n"), &["no rows"]);
 }
 
@@ -101,6 +113,9 @@ fn bytes_that_are_not_utf8_are_replaced_with_a_notice() {
     let lab = Lab::one(b"n,label\n1,Web \x96 XSS\n2,b\n");
     assert_eq!(texts(&lab.table(""), "label")[0], "Web \u{fffd} XSS");
     assert_says(&lab.notices(""), &["not UTF-8"]);
+    let fixed = lab.fix("", "Read as Windows-1252");
+    assert_eq!(texts(&lab.table(&fixed), "label")[0], "Web – XSS");
+    assert_eq!(lab.notices(&fixed), "");
 }
 
 #[test]

@@ -73,3 +73,12 @@ fn a_packet_can_carry_its_senders_recent_activity() {
         "change of gap",
     );
 }
+
+#[test]
+fn windows_cover_the_whole_file_whatever_the_filter() {
+    let table = lab().table("rows=windows; window=2; filter=tcp.len == 0");
+    assert_eq!(numbers(&table, "packets"), [0.0, 1.0, 0.0]);
+    assert_eq!(texts(&table, "start"), texts(&lab().table("rows=windows; window=2"), "start"));
+    let per_host = lab().table("rows=windows; window=2; per_host=1; filter=tcp");
+    assert_eq!(numbers(&per_host, "elapsed"), [2.0, 4.0]);
+}

@@ -63,11 +63,32 @@ pub fn udp(from: Host, to: Host, payload_len: usize) -> Vec<u8> {
     ipv4(from, to, 17, &datagram(from, to, &vec![0xab; payload_len]))
 }
 
-/// A question, or with an `answer` its response.
-pub fn dns(name: &str, answer: Option<[u8; 4]>) -> Vec<u8> {
+/// A handshake, a request, a reply and a close: eight packets, a hundredth of a second apart.
+pub fn connection(start: f64, client: Host, server: Host, request: &[u8]) -> Vec<(f64, Vec<u8>)> {
+    let first = (start * 1000.0) as u32;
+    let sent = first + 1 + request.len() as u32;
+    let packets = [
+        tcp(client, server, SYN, (first, 0), 0),
+        tcp(server, client, SYN | ACK, (0, first + 1), 0),
+        tcp(client, server, ACK, (first + 1, 1), 0),
+        ipv4(client, server, 6, &segment(client, server, PSH | ACK, (first + 1, 1), request)),
+        tcp(server, client, PSH | ACK, (1, sent), 500),
+        tcp(client, server, FIN | ACK, (sent, 501), 0),
+        tcp(server, client, FIN | ACK, (501, sent + 1), 0),
+        tcp(client, server, ACK, (sent + 1, 502), 0),
+    ];
+    (0..).map(|step| start + f64::from(step) / 100.0).zip(packets).collect()
+}
+
+pub fn dns_name(name: &str) -> Vec<u8> {
     let labels =
         name.split('.').flat_map(|label| [&[label.len() as u8], label.as_bytes()].concat());
-    let question: Vec<u8> = labels.chain([0, 0, 1, 0, 1]).collect();
+    labels.chain([0]).collect()
+}
+
+/// A question, or with an `answer` its response.
+pub fn dns(name: &str, answer: Option<[u8; 4]>) -> Vec<u8> {
+    let question = [dns_name(name), vec![0, 1, 0, 1]].concat();
     let (client, resolver) = ((A.0, 50_000), ([10, 0, 0, 53], 53));
     let Some(address) = answer else {
         let message = [&[0, 7, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0][..], &question].concat();
@@ -81,12 +102,24 @@ pub fn dns(name: &str, answer: Option<[u8; 4]>) -> Vec<u8> {
 
 /// A ClientHello with `padding` bytes of another extension before the name.
 pub fn client_hello(name: &str, padding: usize) -> Vec<u8> {
-    let sized = |bytes: &[u8]| [&(bytes.len() as u16).to_be_bytes(), bytes].concat();
+    tls_record(&hello_message(name, padding, &[]))
+}
+
+pub fn sized(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u16).to_be_bytes(), bytes].concat()
+}
+
+pub fn tls_record(handshake: &[u8]) -> Vec<u8> {
+    [&[22, 3, 1][..], &sized(handshake)].concat()
+}
+
+/// The same without its record, and with `more` extensions after the name.
+pub fn hello_message(name: &str, padding: usize, more: &[u8]) -> Vec<u8> {
     let server_name =
         [&[0, 0][..], &sized(&sized(&[&[0][..], &sized(name.as_bytes())].concat()))].concat();
-    let extensions = [&[0, 21][..], &sized(&vec![0; padding]), &server_name].concat();
+    let extensions = [&[0, 21][..], &sized(&vec![0; padding]), &server_name, more].concat();
     let hello = [&[3, 3][..], &[0; 33], &[0, 2, 0x13, 1, 1, 0], &sized(&extensions)].concat();
-    [&[22, 3, 1][..], &sized(&[&[1, 0][..], &sized(&hello)].concat())].concat()
+    [&[1, 0][..], &sized(&hello)].concat()
 }
 
 pub fn ethernet(ether_type: u16, payload: &[u8]) -> Vec<u8> {

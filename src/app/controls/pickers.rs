@@ -7,6 +7,7 @@ use pcaplab::experiment::evidence::breakdown::BY;
 use pcaplab::experiment::evidence::what_if::CHANGED;
 use pcaplab::experiment::inputs::WORDS;
 use pcaplab::experiment::job::TARGET;
+use pcaplab::experiment::labels::timeline::{DATE, END, Layout, START};
 use pcaplab::experiment::labels::{LABEL, PREDICT_FILE};
 use pcaplab::experiment::scores::POSITIVE;
 use pcaplab::experiment::variants::{self, SWEEP, SWEEP_2};
@@ -42,6 +43,9 @@ pub fn picker(setting: &'static Setting) -> Option<AnyView> {
         _ if is(&X) || is(&Y) => axis(is(&Y)),
         _ if is(&SWEEP) || is(&SWEEP_2) => swept(usize::from(is(&SWEEP_2))),
         _ if is(&LABEL) => (fact(|own| own.label.clone()), fact(|own| own.labels.clone())),
+        _ if is(&START) => timeline_column(|own| Some(&own.start), None),
+        _ if is(&END) => timeline_column(|own| own.end.as_ref(), Some((UNSET, "(none)"))),
+        _ if is(&DATE) => timeline_column(|own| own.date.as_ref(), Some((UNSET, "(none)"))),
         _ if is(&ROWS) => (
             fact(|own| own.row_kind.map_or("", |kind| kind.choice().key).into()),
             fact(|_| options(&RowKind::CHOICES[1..])),
@@ -71,6 +75,15 @@ pub fn picker(setting: &'static Setting) -> Option<AnyView> {
 fn after(first: Option<(&str, &str)>, names: &[String]) -> Named {
     let first = first.map(|(key, name)| (key.into(), name.into()));
     first.into_iter().chain(names.iter().map(|name| (name.clone(), name.clone()))).collect()
+}
+
+fn timeline_column(
+    pick: fn(&Layout) -> Option<&String>,
+    first: Option<(&'static str, &'static str)>,
+) -> (Memo<String>, Memo<Named>) {
+    let value =
+        fact(move |own| own.timeline.as_ref().and_then(pick).map_or(UNSET.into(), String::clone));
+    (value, fact(move |own| after(first, own.timeline.as_ref().map_or(&[], |own| &own.candidates))))
 }
 
 fn file_names(overview: &Overview) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Takes files in. The page keeps their handles, so that a new worker can read them again.
 
 mod dropping;
+mod refused;
 
 use leptos::prelude::*;
 use pcaplab::base::Notice;
@@ -15,6 +16,8 @@ use web_sys::{Blob, FileList};
 use crate::boot;
 use crate::state::State;
 pub use dropping::{DropVeil, FilePicker, takes_drops};
+use refused::Refused;
+pub use refused::RefusedFiles;
 
 /// After this many deaths in a row, starting another worker would only repeat it.
 const MOST_RESTARTS: u32 = 3;
@@ -38,6 +41,7 @@ pub struct Entry {
 #[derive(Clone, Copy)]
 pub struct Library {
     entries: RwSignal<Vec<Entry>, LocalStorage>,
+    refused: RwSignal<Vec<Refused>, LocalStorage>,
     next_id: StoredValue<FileId>,
     /// The last settings that the worker survived, and how often it has died since.
     last_good: StoredValue<(Settings, u32)>,
@@ -47,6 +51,7 @@ impl Library {
     pub fn new() -> Self {
         Self {
             entries: RwSignal::new_local(Vec::new()),
+            refused: RwSignal::new_local(Vec::new()),
             next_id: StoredValue::new(0),
             last_good: StoredValue::default(),
         }
@@ -133,6 +138,7 @@ fn wanted(settings: &Settings) -> Vec<(String, String, Option<&'static str>)> {
 /// Starts the worker, and loads whichever of the site's files the settings name.
 pub fn watch(state: State) {
     start_worker(state);
+    refused::watch(state);
     let wanted = Memo::new(move |_| wanted(&state.settings.read()));
     Effect::new(move || {
         let wanted = wanted.get();
@@ -154,13 +160,22 @@ fn start_worker(state: State) {
         Reply::Progress { id, bytes } => {
             state.library.change(id, |entry| entry.bytes_read = bytes as f64)
         }
-        Reply::Loaded { id, outcome: Ok(()) } => {
+        Reply::Loaded(id) => {
             state.library.change(id, |entry| entry.is_read = true);
             publish(state);
         }
-        Reply::Loaded { id, outcome: Err(problem) } => {
-            state.say(Notice::warning(problem.0));
-            remove(state, id);
+        Reply::Refused { id, problem, is_text } => {
+            let is_rescuable = |entry: &Entry| {
+                entry.id == id && entry.path.is_none() && is_text && !state.is_embedded()
+            };
+            match state.library.entries.get_untracked().into_iter().find(is_rescuable) {
+                Some(entry) => state.library.refused.update(|refused| {
+                    refused.retain(|own| own.entry.name != entry.name);
+                    refused.push(Refused { entry, why: problem.0 });
+                }),
+                None => state.say(Notice::warning(problem.0)),
+            }
+            remove(state, &[id]);
         }
         Reply::Opened { id, opened, inputs } => {
             // They come first, so that the package's leaving does not end the batch.
@@ -172,7 +187,7 @@ fn start_worker(state: State) {
                 );
             }
             state.opening.set(Some(*opened));
-            remove(state, id);
+            remove(state, &[id]);
         }
         Reply::Ready | Reply::Answered { .. } => {}
     };
@@ -223,6 +238,7 @@ fn load(state: State, entry: &Entry) {
                 id: entry.id,
                 name: entry.name.clone(),
                 class: entry.class.map(String::from),
+                settings: state.settings.get_untracked(),
             },
             Some(blob),
         );
@@ -263,6 +279,7 @@ pub fn add_files(state: State, list: Option<FileList>) {
             crate::lessons::open_dropped(state, file.into());
             continue;
         }
+        state.library.refused.write().retain(|own| own.entry.name != file.name());
         let entries = state.library.entries.get_untracked();
         let is_same = |entry: &Entry| {
             entry.name == file.name()
@@ -321,8 +338,8 @@ fn remove_where(state: State, is_removed: impl Fn(&Entry) -> bool) {
     publish(state);
 }
 
-pub fn remove(state: State, id: FileId) {
-    remove_where(state, |entry| entry.id == id);
+pub fn remove(state: State, ids: &[FileId]) {
+    remove_where(state, |entry| ids.contains(&entry.id));
 }
 
 /// Gives up the batch that is being read. What was there before it stays.
@@ -368,5 +385,6 @@ pub fn start_over(state: State) {
     state.looks.set(0);
     remove_where(state, |_| true);
     state.messages.set(Vec::new());
+    state.library.refused.set(Vec::new());
     state.settings.set(Settings::default());
 }

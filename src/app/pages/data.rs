@@ -1,14 +1,17 @@
 //! The controls of the pages that come before the model.
 
 use leptos::prelude::*;
+use pcaplab::capture::options;
 use pcaplab::experiment::axes::{X, Y};
 use pcaplab::experiment::data::WHERE;
 use pcaplab::experiment::inputs::{LOG, VOCABULARY, WORDS};
-use pcaplab::experiment::labels::timeline::{CLOCK_OFFSET, EVENT_SECONDS, MEANING};
+use pcaplab::experiment::labels::clock::CLOCK_OFFSET;
+use pcaplab::experiment::labels::timeline::{DATE, END, EVENT_SECONDS, MEANING, READING, START};
 use pcaplab::experiment::labels::{BANDS, LABEL, MISSING, PER_CLASS, SAMPLE_SEED, UNIQUE};
 use pcaplab::experiment::view::{AMOUNT, BAND, PERIOD, SERIES_STEP, SHOW};
 use pcaplab::features::{FEATURES, FILTER, Family, ROWS, SERVER};
 use pcaplab::settings::{Choices, Panel, Setting};
+use pcaplab::source::series::JOIN;
 use pcaplab::table::import;
 
 use crate::answers::fact;
@@ -25,22 +28,29 @@ pub fn DataControls() -> impl IntoView {
         fact(|overview| overview.has_numeric_label),
         fact(|overview| overview.files.iter().any(|file| file.is_text)),
     );
+    let has_packets = fact(|overview| overview.row_kind.is_some());
+    let timeline = fact(|overview| overview.timeline.clone());
     let has_bands = Memo::new(move |_| is_number.get() || state.settings.read().is_set(&BANDS));
     let settings = Signal::derive(move || {
         let mut settings: Vec<&Setting> = Vec::new();
         if label.read().starts_with("timeline") {
-            settings.push(&CLOCK_OFFSET);
-            settings.extend([&MEANING, &EVENT_SECONDS].into_iter().filter(|_| !has_bands.get()));
+            let has_ends = timeline.read().as_ref().is_some_and(|own| own.end.is_some());
+            settings.extend([&START, &END, &DATE, &CLOCK_OFFSET, &READING]);
+            settings.extend(
+                [&MEANING, &EVENT_SECONDS].into_iter().filter(|_| !has_bands.get() && !has_ends),
+            );
         }
+        settings.extend(label.read().starts_with("tuples").then_some(&CLOCK_OFFSET));
         settings.extend(has_bands.get().then_some(&BANDS));
         settings.extend([&PER_CLASS, &MISSING, &SAMPLE_SEED, &UNIQUE]);
+        settings.extend(options::SETTINGS.iter().chain([&&JOIN]).filter(|_| has_packets.get()));
         settings.extend(import::SETTINGS.iter().filter(|_| has_text.get()));
         settings
     });
     view! {
         {control(&LABEL)}
         <Show when=move || label.get() == "rules"><Rules /></Show>
-                <Controls settings />
+        <Controls settings />
     }
 }
 

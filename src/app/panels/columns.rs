@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use pcaplab::base::words::{count, thousands};
-use pcaplab::experiment::data::{COLUMN_NAME, COLUMN_ROLE, COLUMN_TYPE};
+use pcaplab::experiment::data::COLUMN_ROLE;
 use pcaplab::experiment::inputs::{self, DROP, USE};
 use pcaplab::panels::Query;
 use pcaplab::panels::columns::{self, Line};
 use pcaplab::settings::{Choice, Choices, Setting};
 use pcaplab::table::Role;
-use pcaplab::table::import::Type;
+use pcaplab::table::import::{COLUMN_NAME, COLUMN_TYPE, Type};
 
 use crate::answers::{ask, content, problem};
 use crate::controls::{Options, options};

@@ -15,7 +15,7 @@ use pcaplab::settings::{Choices, Panel};
 use super::Marker;
 use crate::answers::{ask, content, fact, problem};
 use crate::files;
-use crate::messages::Problem;
+use crate::messages::{FixButton, Problem};
 use crate::state::State;
 
 #[component]
@@ -27,12 +27,12 @@ pub fn Files() -> impl IntoView {
         (overview.rows > 0).then(|| {
             format!(
                 "{}, {}.",
-                count(overview.files.len(), "file"),
+                count(overview.file_names.len(), "file"),
                 count(overview.rows, &overview.noun)
             )
         })
     });
-    let line = move |FileSummary { id, name, format, noun, account, .. }| {
+    let line = move |FileSummary { ids, name, format, noun, account, .. }| {
         let skipped: Vec<String> = account
             .skipped
             .iter()
@@ -46,11 +46,11 @@ pub fn Files() -> impl IntoView {
                 <td class="number">{count(account.read, &noun)}</td>
                 <td class="number">{thousands(account.used)}</td>
                 <td>{skipped.join("; ")}</td>
-                <td><button class="quiet" aria-label=remove hidden=move || state.settings.read().is_set(&SAMPLE) on:click=move |_| files::remove(state, id)>"✕"</button></td>
+                <td><button class="quiet" aria-label=remove hidden=move || state.settings.read().is_set(&SAMPLE) on:click=move |_| files::remove(state, &ids)>"✕"</button></td>
             </tr>
         }
     };
-    let notice = |Notice { severity, text }| view! { <li class:warning=severity == Severity::Warning>{text}</li> };
+    let notice = |Notice { severity, text, fix }| view! { <li class:warning=severity == Severity::Warning>{text}" "<FixButton fix /></li> };
     view! {
         <div class="heading"><p><strong>"Files"</strong>{rows}</p></div>
         <div class="scrolls" tabindex="0">
@@ -105,17 +105,21 @@ pub fn SheetView(panel: Panel) -> impl IntoView {
 fn ClusterName(cluster: u32) -> impl IntoView {
     let state = State::get();
     let shown = fact(|overview| (overview.model.clone(), overview.axes.clone()));
+    let files = fact(|overview| overview.file_names.clone());
     let given = move || {
         let settings = state.settings.read();
         let given = settings.entry(&CLASS_FROM, &clusters::name(cluster), &CLASS_TO);
-        given.filter(|_| clusters::is_adopted(&settings)).unwrap_or_default().to_string()
+        given
+            .filter(|_| clusters::is_adopted(&settings, &files.read()))
+            .unwrap_or_default()
+            .to_string()
     };
     let adopt = move |name: String| {
         state.edit(LABEL.key, |settings| {
             // With labels, the automatic model and axes would be other ones.
             let (model, (x, y)) = shown.get();
             *settings = settings.with(&MODEL, model).with(&X, x).with(&Y, y);
-            clusters::adopt(settings, cluster, name.trim());
+            clusters::adopt(settings, &files.get(), cluster, name.trim());
         })
     };
     view! {

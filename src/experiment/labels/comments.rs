@@ -1,7 +1,7 @@
 //! Labels in pcapng comments, as pcapML writes them: `1820,windows-10` or `s=0,proc=curl`.
 
 use crate::base::Result;
-use crate::experiment::data::Files;
+use crate::experiment::files::Files;
 use crate::refuse;
 use crate::table::{Column, Dataset};
 

@@ -1,6 +1,7 @@
 //! Gives each row its class or its number, and then samples the rows.
 
 mod classes;
+pub mod clock;
 pub mod clusters;
 mod comments;
 mod notices;
@@ -11,7 +12,7 @@ mod tuples;
 use std::rc::Rc;
 
 use super::catalog::Stage;
-use super::data::Files;
+use super::files::Files;
 use super::{Run, Weigh};
 use crate::base::words::{list, shorten};
 use crate::base::{NONE, Notice, Result};
@@ -55,11 +56,16 @@ pub const SETTINGS: &[&Setting] = &[
     &LABEL,
     &PREDICT_FILE,
     &clusters::CLUSTERING,
+    &clusters::CLUSTERED_FILE,
     &RULE_FILTER,
     &RULE_CLASS,
     &REST,
     &timeline::MEANING,
-    &timeline::CLOCK_OFFSET,
+    &timeline::START,
+    &timeline::END,
+    &timeline::DATE,
+    &timeline::READING,
+    &clock::CLOCK_OFFSET,
     &timeline::EVENT_SECONDS,
     &BANDS,
     &CLASS_FROM,
@@ -118,7 +124,7 @@ pub fn method(files: &Files, settings: &Settings) -> Result<Method> {
         "tuples" => Method::Tuples(name.into()),
         "timeline" => Method::Timeline(name.into()),
         "auto" | "" if !settings.indexed(&RULE_FILTER).is_empty() => Method::Rules,
-        "auto" | "" => offered(files).into_iter().next().unwrap_or(Method::File),
+        "auto" | "" => offered(files, settings).into_iter().next().unwrap_or(Method::File),
         _ => refuse!(
             "label: \"{}\" is not one of file, name, column:NAME, rules, clusters, comment, tuples, timeline and none.",
             shorten(text, 40)
@@ -135,15 +141,36 @@ pub fn add_rule(settings: &mut Settings, filter: &str, class: &str) {
 }
 
 /// The ways of labelling that these files bring with them, likeliest first.
-pub fn offered(files: &Files) -> Vec<Method> {
+pub fn offered(files: &Files, settings: &Settings) -> Vec<Method> {
     let mut methods: Vec<Method> =
         tuples::label_columns(files).into_iter().map(Method::Tuples).collect();
-    methods.extend(timeline::label_columns(files).into_iter().map(Method::Timeline));
+    methods.extend(timeline::label_columns(files, settings).into_iter().map(Method::Timeline));
     methods.extend(comments::fields(files).into_iter().map(Method::Comment));
-    methods.extend(
-        files.tables().into_iter().find_map(|table| table.label.clone()).map(Method::Column),
-    );
+    let is_telling = |name: &String| constant_label(files, name).is_none();
+    methods.extend(own_label(files).filter(is_telling).map(Method::Column));
     methods
+}
+
+/// The column that the tables themselves mark as their label.
+fn own_label(files: &Files) -> Option<String> {
+    files.tables().into_iter().find_map(|table| table.label.clone())
+}
+
+/// A column's one value, if it has no other in any of several tables, as CICFlowMeter's "No Label".
+fn constant_label(files: &Files, name: &str) -> Option<String> {
+    let tables = Some(files.tables()).filter(|tables| tables.len() > 1)?;
+    let mut only: Option<String> = None;
+    for values in tables.iter().filter_map(|own| Some(&own.table.find(name)?.values)) {
+        let mut filled = (0..values.len()).filter(|&row| !values.is_missing(row));
+        let Some(first) = filled.next() else { continue };
+        let text = values.text(first)?;
+        if *only.get_or_insert(text.to_string()) != text
+            || filled.any(|row| values.identity(row) != values.identity(first))
+        {
+            return None;
+        }
+    }
+    Some(only.unwrap_or_default())
 }
 
 /// The rows that an experiment works on, and their labels.
@@ -254,9 +281,9 @@ impl Run<'_> {
             Method::Name => Column::texts("", by_file(files, dataset, unnumbered, |_| true)),
             Method::Column(name) => dataset.table.column(name)?.clone(),
             Method::Rules => by_rules(files, dataset, &self.settings).await?,
-            Method::Clusters => Box::pin(clusters::label(self, dataset.len())).await?,
+            Method::Clusters => Box::pin(clusters::label(self, files, dataset)).await?,
             Method::Comment(field) => comments::label(files, dataset, field)?,
-            Method::Tuples(name) => tuples::label(files, dataset, name)?,
+            Method::Tuples(name) => tuples::label(files, dataset, name, &self.settings).await?,
             Method::Timeline(_) => self.timeline().await?.label(dataset, &self.settings),
         })
     }
@@ -282,12 +309,22 @@ fn by_file(
     texts
 }
 
-async fn by_rules(files: &Files, dataset: &Dataset, settings: &Settings) -> Result<Column> {
+async fn by_rules(files: &Files, dataset: &mut Dataset, settings: &Settings) -> Result<Column> {
     let mut classes: Vec<Option<&str>> = vec![None; dataset.len()];
     let mut made_from = Vec::new();
     for (place, (index, text)) in settings.indexed(&RULE_FILTER).into_iter().enumerate() {
         let matched = files.matching(dataset, text, &format!("rule {}", place + 1)).await?;
         let class = settings.at(&RULE_CLASS, index).unwrap_or(text);
+        if !matched.rows.contains(&true) {
+            let text = format!(
+                "Rule {}, for {}, matches no {}.",
+                place + 1,
+                shorten(class, 40),
+                dataset.noun
+            );
+            dataset.notices.push(Notice::warning(text));
+        }
+        dataset.notices.extend(matched.caveats);
         for (own, _) in classes.iter_mut().zip(matched.rows).filter(|(_, matches)| *matches) {
             own.get_or_insert(class);
         }

@@ -3,7 +3,7 @@
 use super::{Labelled, Method};
 use crate::base::Notice;
 use crate::base::words::{count, list};
-use crate::experiment::data::Files;
+use crate::experiment::files::Files;
 use crate::features::rows::FILTERED_OUT;
 use crate::table::{Account, Role};
 
@@ -14,6 +14,11 @@ pub(super) fn about(labelled: &Labelled, files: &Files, unlabelled: usize) -> Ve
         Notice::note(format!("{rows} without a label: not used to train or to score."))
     }));
     let is_by_file = matches!(labelled.method, Method::File | Method::Name);
+    let unused = super::own_label(files).filter(|_| is_by_file);
+    notices.extend(unused.and_then(|name| {
+        let only = super::constant_label(files, &name)?;
+        Some(Notice::note(format!("{name} is \"{only}\" throughout, so each file is a class.")))
+    }));
     // Whoever filters a file away knows that it is gone.
     let is_lost =
         |own: &Account| own.used == 0 && own.skipped.iter().all(|(why, _)| why != FILTERED_OUT);

@@ -2,7 +2,6 @@
 
 use super::{Buckets, FileRows, MIN_PACKETS, NOT_IP, RowKind};
 use crate::base::{Notice, Pace, Unit};
-use crate::capture::tcp_flag::{ACK, FIN, RST, SYN};
 use crate::capture::{Capture, Endpoint, Packet};
 use crate::settings::{Range, Setting, Settings};
 
@@ -33,31 +32,6 @@ struct Open {
     row: u32,
     first_ns: i64,
     last_ns: i64,
-    /// Who sent the SYN, and its sequence number.
-    opening: Option<(Endpoint, u32)>,
-    is_established: bool,
-    is_closing: bool,
-}
-
-impl Open {
-    /// Only a new SYN ends a flow early, so that the last packets of a close stay with it.
-    fn is_ended_by(&self, packet: &Packet) -> bool {
-        packet.is_opening()
-            && match self.opening {
-                _ if self.is_closing => true,
-                Some((sender, seq)) if sender == packet.sender() => seq != packet.seq,
-                _ => self.is_established,
-            }
-    }
-
-    fn add(&mut self, packet: &Packet) {
-        self.last_ns = packet.time_ns;
-        if packet.is_opening() {
-            self.opening = self.opening.or(Some((packet.sender(), packet.seq)));
-        }
-        self.is_established |= !packet.has_flag(SYN | RST);
-        self.is_closing |= self.is_established && packet.has_flag(FIN | RST);
-    }
 }
 
 pub(super) async fn add(file: &mut FileRows<'_, '_>, mut packets: Vec<u32>, settings: &Settings) {
@@ -83,27 +57,24 @@ pub(super) async fn add(file: &mut FileRows<'_, '_>, mut packets: Vec<u32>, sett
     let too_short = format!("in {}s of under {min_packets} packets", file.grouping.kind.noun());
     let mut pace = Pace::default();
     for row in buckets.iter() {
-        let first = capture.packet(row[0]);
-        match first {
-            _ if row.len() < min_packets => file.skip(&too_short, row.len()),
-            _ if is_one_way || is_from_client(capture, first, is_pairs) => {
-                file.push(row, first.sender())
-            }
-            _ => file.push(row, first.receiver()),
+        if row.len() < min_packets {
+            file.skip(&too_short, row.len());
+        } else if is_one_way {
+            file.push(row, capture.packet(row[0]).sender());
+        } else {
+            file.push(row, client(capture, row[0], is_pairs));
         }
         pace.spend(50 + row.len()).await;
     }
 }
 
 /// A capture can start in the middle of a connection, so the first to speak may be the server.
-fn is_from_client(capture: &Capture, first: &Packet, is_pairs: bool) -> bool {
-    const FIRST_UNPRIVILEGED_PORT: u16 = 1024;
-    if is_pairs || !capture.has_ports() {
-        capture.conversations.local_end(first) == first.src
-    } else if first.has_flag(SYN) {
-        !first.has_flag(ACK)
-    } else {
-        first.src_port >= FIRST_UNPRIVILEGED_PORT || first.dst_port < FIRST_UNPRIVILEGED_PORT
+fn client(capture: &Capture, first: u32, is_pairs: bool) -> Endpoint {
+    let packet = capture.packet(first);
+    match capture.conversations.local_end(packet) {
+        _ if !is_pairs && capture.has_ports() => capture.conversations.client(capture, first),
+        local if local == packet.src => packet.sender(),
+        _ => packet.receiver(),
     }
 }
 
@@ -116,7 +87,6 @@ async fn cut_conversations(
     let [idle_ns, active_ns] = [&IDLE_TIMEOUT, &ACTIVE_TIMEOUT]
         .map(|timeout| (settings.number(timeout) * 1e9).round() as i64);
     let sides = 1 + usize::from(is_one_way);
-    let follows_handshakes = capture.has_ports();
     let mut open: Vec<Option<Open>> = vec![None; capture.conversations.count() * sides];
     let (mut row_of, mut rows) = (Vec::with_capacity(packets.len()), 0);
     let mut pace = Pace::default();
@@ -129,21 +99,13 @@ async fn cut_conversations(
             slot.take_if(|flow| {
                 packet.time_ns - flow.last_ns > idle_ns
                     || packet.time_ns - flow.first_ns > active_ns
-                    || follows_handshakes && flow.is_ended_by(packet)
             });
             let flow = slot.get_or_insert_with(|| {
                 rows += 1;
                 let now = packet.time_ns;
-                Open {
-                    row: rows - 1,
-                    first_ns: now,
-                    last_ns: now,
-                    opening: None,
-                    is_established: false,
-                    is_closing: false,
-                }
+                Open { row: rows - 1, first_ns: now, last_ns: now }
             });
-            flow.add(packet);
+            flow.last_ns = packet.time_ns;
             row_of.push(flow.row);
         }
         pace.spend(batch.len() * 10).await;

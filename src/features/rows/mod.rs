@@ -8,7 +8,7 @@ use std::hash::Hasher;
 
 use super::Input;
 use crate::base::{Buckets, NONE, Notice, Pace, Result};
-use crate::capture::{Address, Capture, Endpoint, Packet};
+use crate::capture::{Address, Capture, Endpoint, Marks, Packet};
 use crate::settings::{Range, Setting, Settings};
 use crate::table::{Account, Origin};
 
@@ -16,6 +16,7 @@ pub use flows::{ACTIVE_TIMEOUT, DIRECTION, IDLE_TIMEOUT};
 pub use windows::{GROUP, PER_HOST, WINDOW, WINDOW_BY, WINDOW_BYTES, WINDOW_PACKETS, WindowBy};
 
 pub const FILTERED_OUT: &str = "filtered out";
+const STRAY: &str = "with a stray time";
 const NOT_IP: &str = "not IP";
 
 crate::choices! {
@@ -152,8 +153,18 @@ impl<'a> Grouping<'a> {
         let capture = input.capture;
         let mut file = FileRows::new(self, input);
         let mut packets: Vec<u32> = match file.grouping.kind {
-            RowKind::Packets | RowKind::Netml => (0..passes.len() as u32).collect(),
-            _ => capture.conversations.time_order.clone(),
+            RowKind::Packets | RowKind::Netml => {
+                let mut packets = (0..passes.len() as u32).collect();
+                file.keep(&mut packets, STRAY, |index| !capture.packet(index).has(Marks::STRAY));
+                packets
+            }
+            _ => {
+                let order = capture.conversations.time_order.clone();
+                let copies = capture.duplicate_count();
+                file.skip("recorded twice", copies);
+                file.skip(STRAY, passes.len() - order.len() - copies);
+                order
+            }
         };
         file.keep(&mut packets, FILTERED_OUT, |index| passes[index as usize]);
         match file.grouping.kind {
@@ -240,6 +251,7 @@ impl<'g, 'a> FileRows<'g, 'a> {
         origins.push(Origin {
             file: self.file as u32,
             packets: start..members.len() as u32,
+            record: 0,
             time_ns,
             end_ns,
             group,

@@ -71,18 +71,16 @@ pub(super) async fn add(
     if per_host {
         file.keep(&mut packets, NOT_IP, |index| capture.packet(index).has_addresses());
     }
-    let Some(&first) = packets.first() else { return Ok(()) };
     let host = |index| {
         if per_host { capture.conversations.local_end(capture.packet(index)) } else { NONE }
     };
     let by: WindowBy = settings.choice(&WINDOW_BY);
     let size = settings.number(by.size());
-    let start_ns = capture.packet(first).time_ns;
     for series in Buckets::by_key(&packets, host).await.iter() {
         let mut windows =
             Series { file, packets: series, host: host(series[0]), pace: Pace::default() };
         match by {
-            WindowBy::Time => windows.cut_by_time(start_ns, (size * 1e9).round() as i64).await?,
+            WindowBy::Time => windows.cut_by_time((size * 1e9).round() as i64).await?,
             WindowBy::Packets => windows.cut_by_amount(size, |_| 1.0).await,
             WindowBy::Bytes => {
                 windows.cut_by_amount(size, |index| capture.packet(index).wire_len.into()).await
@@ -101,15 +99,25 @@ struct Series<'s, 'g, 'a> {
 }
 
 impl Series<'_, '_, '_> {
-    /// The windows lie on a grid from `grid_ns`, and run from the first packet to the last.
-    async fn cut_by_time(&mut self, grid_ns: i64, width_ns: i64) -> Result<()> {
+    /// The windows run from the file's first packet to its last, whatever the filter. A host's lie
+    /// on the same grid, from its own first packet to its last.
+    async fn cut_by_time(&mut self, width_ns: i64) -> Result<()> {
         let capture = self.file.capture;
-        let slot = |index: u32| (capture.packet(index).time_ns - grid_ns) / width_ns;
-        let slots = slot(self.packets[0])..=slot(self.packets[self.packets.len() - 1]);
+        let (grid_ns, end_ns) = capture.time_span_ns();
+        let own_ends =
+            [0, self.packets.len() - 1].map(|own| capture.packet(self.packets[own]).time_ns);
+        let [first_ns, last_ns] = if self.host == NONE { [grid_ns, end_ns] } else { own_ends };
+        let slots = (first_ns - grid_ns) / width_ns..=(last_ns - grid_ns) / width_ns;
         if slots.end() - slots.start() + self.file.grouping.origins.len() as i64
             > MAX_WINDOWS as i64
         {
-            refuse!("That makes more than {}. Choose longer ones.", count(MAX_WINDOWS, "window"));
+            let advice = match capture.has_strays {
+                true => {
+                    "A few packets are dated far from the rest. Leave them out (stray_times=drop)."
+                }
+                false => "Choose longer ones.",
+            };
+            refuse!("That makes more than {}. {advice}", count(MAX_WINDOWS, "window"));
         }
         let mut rest = self.packets;
         for number in slots {

@@ -7,7 +7,7 @@ use crate::base::stats::{Moments, quantile};
 use crate::base::words::{capitalised, thousands};
 use crate::base::{Pace, Result, Unit};
 use crate::capture::Marks;
-use crate::experiment::data::Files;
+use crate::experiment::files::Files;
 use crate::panels::Sheet;
 use crate::table::Column;
 

@@ -4,8 +4,9 @@ use super::Scene;
 use crate::base::stats::Moments;
 use crate::base::words::{capitalised, count};
 use crate::base::{Pace, Result, Unit};
-use crate::experiment::data::Files;
-use crate::experiment::labels::timeline::{CLOCK_OFFSET, Timeline, ZONE_STEP_SECONDS};
+use crate::experiment::files::Files;
+use crate::experiment::labels::clock::{CLOCK_OFFSET, ZONE_STEP_SECONDS};
+use crate::experiment::labels::timeline::Timeline;
 use crate::experiment::labels::{Labelled, Method};
 use crate::experiment::view::{AMOUNT, Amount};
 use crate::plot::{
@@ -232,9 +233,10 @@ fn add_labels(scene: &Scene, timeline: &Timeline, legend: &[LegendEntry], chart:
     let (offset, area) = (timeline.offset(settings), frame.area);
     let ribbon = Area { bottom: area.top + RIBBON_HEIGHT, ..area };
     figure.add(Mark::rectangle(ribbon, Ink::Text.at(0.06)));
-    let places: Vec<f32> =
-        timeline.utc_times_ns(offset).map(|time_ns| frame.x.pixel(time_ns as f64 / 1e9)).collect();
-    let holds_events = timeline.holds_events(settings);
+    let pixel = |time_ns: i64| frame.x.pixel(time_ns as f64 / 1e9);
+    let (places, ends): (Vec<f32>, Vec<Option<f32>>) =
+        timeline.utc_spans_ns(offset).map(|(start, end)| (pixel(start), end.map(pixel))).unzip();
+    let holds_events = timeline.holds_events(settings) && timeline.layout.end.is_none();
     if timeline.values.is_numeric() {
         let values = timeline.values.usable_in(&Vec::from_iter(0..places.len() as u32));
         let (low, high) = values
@@ -275,9 +277,10 @@ fn add_labels(scene: &Scene, timeline: &Timeline, legend: &[LegendEntry], chart:
             figure.add(Mark::line([(x, area.top), (x, area.bottom)], series.at(0.35), 1.0));
             figure.overlay.push(Mark::marker((x, ribbon.centre().1), series, 5.0, series));
         } else if !holds_events {
+            let end = ends[entry].map(|end| end.max(x + 2.0)).or(places.get(entry + 1).copied());
             let band = Area::between(
                 area.hold((x, area.top)),
-                area.hold((places.get(entry + 1).copied().unwrap_or(area.right), area.bottom)),
+                area.hold((end.unwrap_or(area.right), area.bottom)),
             );
             figure.marks.extend([
                 Mark::rectangle(band, series.at(0.1)),

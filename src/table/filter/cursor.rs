@@ -12,6 +12,8 @@ pub struct Word {
     /// Its byte offset in the source.
     pub at: usize,
     pub quote: Option<char>,
+    /// What stands between its quotation marks, unless `r` before them turns escapes off.
+    pub escaped: Option<String>,
 }
 
 impl Word {
@@ -72,6 +74,10 @@ impl<'a> Cursor<'a> {
         found.is_some()
     }
 
+    pub fn comes_next(&mut self, symbol: &str) -> bool {
+        self.rest().starts_with(symbol)
+    }
+
     pub fn expect(&mut self, symbol: &str) -> Result<()> {
         if self.take(&[symbol]) { Ok(()) } else { self.fail(&format!("Expected {symbol} here.")) }
     }
@@ -95,6 +101,12 @@ impl<'a> Cursor<'a> {
     pub fn word(&mut self, is_part: impl Fn(char) -> bool, expected: &str) -> Result<Word> {
         let rest = self.rest();
         let at = self.at;
+        if rest.starts_with("r\"") || rest.starts_with("R\"") {
+            self.at += 1;
+            let word = self.quoted('"', '"')?;
+            let text = word.escaped.unwrap_or_default().replace("\\\"", "\"");
+            return Ok(Word { text, at, quote: word.quote, escaped: None });
+        }
         if let Some(&(open, close)) =
             OPENING_QUOTES.iter().find(|(open, _)| rest.starts_with(*open))
         {
@@ -105,7 +117,22 @@ impl<'a> Cursor<'a> {
             return self.fail(&format!("Expected {expected} here."));
         }
         self.at += len;
-        Ok(Word { text: rest[..len].into(), at, quote: None })
+        Ok(Word { text: rest[..len].into(), at, quote: None, escaped: None })
+    }
+
+    /// A [`Self::word`] that stops short of `symbol`, unless that is quoted.
+    pub fn word_before(
+        &mut self,
+        symbol: &str,
+        is_part: fn(char) -> bool,
+        expected: &str,
+    ) -> Result<Word> {
+        let mut word = self.word(is_part, expected)?;
+        if let Some(len) = word.text.find(symbol).filter(|&len| word.quote.is_none() && len > 0) {
+            word.text.truncate(len);
+            self.at = word.at + len;
+        }
+        Ok(word)
     }
 
     fn quoted(&mut self, open: char, close: char) -> Result<Word> {
@@ -114,7 +141,8 @@ impl<'a> Cursor<'a> {
         while let Some((offset, letter)) = letters.next() {
             if letter == close {
                 self.at += offset + close.len_utf8();
-                return Ok(Word { text, at, quote: Some(open) });
+                let escaped = Some(self.text[at + open.len_utf8()..at + offset].into());
+                return Ok(Word { text, at, quote: Some(open), escaped });
             }
             let escaped =
                 letters.next_if(|&(_, next)| letter == '\\' && (next == close || next == '\\'));

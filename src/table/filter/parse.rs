@@ -14,6 +14,8 @@ pub enum Tree {
 
 pub struct Test {
     pub field: Word,
+    /// The bits of the field that count, after `&`.
+    pub mask: Option<Word>,
     /// Holds if it holds for any operand. Without one, the test is whether the field is there.
     pub comparison: Option<(Operator, Vec<Operand>)>,
 }
@@ -84,6 +86,13 @@ fn term(cursor: &mut Cursor) -> Result<Tree> {
         return Ok(inner);
     }
     let field = cursor.name("the name of a field")?;
+    let is_masked = !cursor.comes_next("&&") && cursor.take(&["&", "bitwise_and"]);
+    let mask = if is_masked { Some(value(cursor)?) } else { None };
+    if cursor.take(&["not"]) {
+        cursor.expect("in")?;
+        let comparison = Some((Operator::Equal, set(cursor)?));
+        return Ok(Tree::Not(Box::new(Tree::Test(Test { field, mask, comparison }))));
+    }
     let comparison = if cursor.take(&["in"]) {
         Some((Operator::Equal, set(cursor)?))
     } else if let Some((operator, _)) =
@@ -93,25 +102,28 @@ fn term(cursor: &mut Cursor) -> Result<Tree> {
     } else {
         None
     };
-    Ok(Tree::Test(Test { field, comparison }))
+    Ok(Tree::Test(Test { field, mask, comparison }))
+}
+
+fn is_value_part(letter: char) -> bool {
+    !letter.is_whitespace() && !"(){},&|=<>!\"".contains(letter)
 }
 
 fn value(cursor: &mut Cursor) -> Result<Word> {
-    cursor.word(|letter| !letter.is_whitespace() && !"(){},&|=<>!".contains(letter), "a value")
+    cursor.word(is_value_part, "a value")
 }
 
 fn set(cursor: &mut Cursor) -> Result<Vec<Operand>> {
     cursor.expect("{")?;
     let mut members = Vec::new();
-    while !cursor.take(&["}"]) {
+    while members.is_empty() || !cursor.take(&["}"]) {
         if cursor.is_at_end() {
             return cursor.fail("Expected } here.");
         }
-        let word = value(cursor)?;
-        let end = |text: &str| Word { text: text.into(), ..word };
-        members.push(match word.text.split_once("..").filter(|_| word.quote.is_none()) {
-            Some((low, high)) => Operand::Range(end(low), end(high)),
-            None => Operand::Value(word),
+        let low = cursor.word_before("..", is_value_part, "a value")?;
+        members.push(match cursor.take(&[".."]) {
+            true => Operand::Range(low, value(cursor)?),
+            false => Operand::Value(low),
         });
         cursor.take(&[","]);
     }

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::numbers::{self, Decimal, is_blank};
-use super::times::DateOrder;
-use super::typing::{self, is_address, is_tshark_field};
-use super::{DATES, DECIMAL, Imported};
+use super::typing::{Conventions, is_address, is_tshark_field};
+use super::{DATES, DECIMAL, Imported, Type, UTC_OFFSET};
 use crate::base::{Dictionary, NONE, Notice, Result, pause};
-use crate::settings::Settings;
-use crate::table::{Column, Texts, Values, check_size};
+use crate::settings::{Choices, Settings};
+use crate::table::{Column, Texts, Values, check_size, plain_name};
 
 const ROWS_PER_STEP: usize = 512;
 
@@ -26,6 +25,19 @@ pub struct Pass<'a> {
     pub settings: &'a Settings,
     /// Columns where text followed numbers, whose spelling was lost by then: 007 is not 7.
     pub mixed: Vec<usize>,
+    /// The types that were chosen for some columns, by name.
+    pub types: &'a [(&'a str, Type)],
+    /// Those columns under those types.
+    pub converted: Vec<(String, Values)>,
+}
+
+/// What a file says of one of its columns.
+#[derive(Clone)]
+pub enum Declared {
+    Nothing,
+    Category,
+    /// In a `strftime` layout.
+    Time(String),
 }
 
 impl Cells {
@@ -66,39 +78,43 @@ impl Cells {
 
 pub struct Collector<'a> {
     mixed: &'a mut Vec<usize>,
+    types: &'a [(&'a str, Type)],
+    converted: &'a mut Vec<(String, Values)>,
     names: Vec<String>,
+    declared: Vec<Declared>,
     columns: Vec<Cells>,
     rows: usize,
     /// Of the whole text.
     lines: usize,
     text_len: usize,
-    decimal: Decimal,
+    conventions: Conventions,
     /// What to assume of a file whose numbers could be read either way.
     usual_decimal: Decimal,
-    dates: DateOrder,
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(Pass { text, settings, mixed }: &'a mut Pass, usual_decimal: Decimal) -> Self {
+    pub fn new(
+        Pass { text, settings, mixed, types, converted }: &'a mut Pass,
+        usual_decimal: Decimal,
+    ) -> Self {
         let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count();
-        let (decimal, dates) = (settings.choice(&DECIMAL), settings.choice(&DATES));
+        let conventions = Conventions {
+            decimal: settings.choice(&DECIMAL),
+            dates: settings.choice(&DATES),
+            utc_offset: settings.optional_number(&UTC_OFFSET),
+        };
         Self {
             mixed,
+            types,
+            converted,
             names: Vec::new(),
+            declared: Vec::new(),
             columns: Vec::new(),
             rows: 0,
             lines,
             text_len: text.len(),
-            decimal,
+            conventions,
             usual_decimal,
-            dates,
-        }
-    }
-
-    /// What the file itself declares, unless the settings overrule it.
-    pub fn expect_dates(&mut self, order: DateOrder) {
-        if self.dates == DateOrder::Auto {
-            self.dates = order;
         }
     }
 
@@ -117,12 +133,21 @@ impl<'a> Collector<'a> {
 
     /// Adds a column that is missing in the rows so far.
     pub fn add_column(&mut self, name: &str) -> Result<()> {
+        self.add_declared(name, Declared::Nothing)
+    }
+
+    pub fn add_declared(&mut self, name: &str, declared: Declared) -> Result<()> {
         check_size(self.rows, self.width() + 1, 8.0)?;
         // Commas separate the names in a setting.
         let name = name.replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
-        self.names.push(if name.is_empty() { format!("column{}", self.width() + 1) } else { name });
-        let has_commas = self.decimal == Decimal::Comma || self.usual_decimal == Decimal::Comma;
-        self.columns.push(if has_commas || self.mixed.contains(&self.columns.len()) {
+        let name = if name.is_empty() { format!("column{}", self.width() + 1) } else { name };
+        let needs_text = [self.conventions.decimal, self.usual_decimal].contains(&Decimal::Comma)
+            || self.mixed.contains(&self.columns.len())
+            || !matches!(declared, Declared::Nothing)
+            || wanted_type(self.types, &name).is_some();
+        self.names.push(name);
+        self.declared.push(declared);
+        self.columns.push(if needs_text {
             Cells::Texts(vec![NONE; self.rows], Dictionary::default())
         } else {
             Cells::Numbers(vec![f64::NAN; self.rows])
@@ -156,7 +181,10 @@ impl<'a> Collector<'a> {
         if decimal == Decimal::Comma {
             imported.format.push_str(", decimal commas");
         }
-        for (name, cells) in self.names.into_iter().zip(self.columns) {
+        let conventions = Conventions { decimal, ..self.conventions };
+        let notices = &mut imported.notices;
+        for ((name, declared), cells) in self.names.into_iter().zip(self.declared).zip(self.columns)
+        {
             let values = match cells {
                 Cells::Numbers(numbers) => Values::Numbers(numbers),
                 Cells::Mixed => {
@@ -165,8 +193,25 @@ impl<'a> Collector<'a> {
                 }
                 Cells::Texts(codes, dictionary) => {
                     let texts = Texts { codes, dictionary: Rc::new(dictionary) };
-                    let typed =
-                        typing::typed(&name, &texts, decimal, self.dates, &mut imported.notices);
+                    let said = notices.len();
+                    let typed = match declared {
+                        Declared::Nothing => conventions.guess(&name, &texts, notices),
+                        Declared::Category => None,
+                        Declared::Time(layout) => {
+                            Some(conventions.times_as(&layout, &name, &texts, notices))
+                        }
+                    };
+                    let own_type = typed.as_ref().map_or(Type::Category, Type::of);
+                    // A column of numbers can still turn out to hold times, so those are converted too.
+                    if let Some(wanted) = wanted_type(self.types, &name)
+                        .filter(|&own| own != own_type || own == Type::Number)
+                    {
+                        notices.truncate(said);
+                        self.converted.push((
+                            name.clone(),
+                            conventions.force(wanted, &name, &texts, notices),
+                        ));
+                    }
                     typed.unwrap_or(Values::Texts(texts))
                 }
             };
@@ -178,8 +223,8 @@ impl<'a> Collector<'a> {
 
     /// One mark for the whole file, going by the numbers that can be read only one way.
     fn decimal_mark(&self, notices: &mut Vec<Notice>) -> Decimal {
-        if self.decimal != Decimal::Auto {
-            return self.decimal;
+        if self.conventions.decimal != Decimal::Auto {
+            return self.conventions.decimal;
         }
         let (mut points, mut commas, mut ambiguous) = (0, 0, None);
         for (name, column) in self.names.iter().zip(&self.columns) {
@@ -214,12 +259,26 @@ impl<'a> Collector<'a> {
                 return if points > commas { Decimal::Point } else { Decimal::Comma };
             }
             None => return Decimal::Point,
-            Some(text) => notices.push(Notice::warning(format!(
-                "\"{text}\" could have a decimal mark or a thousands mark, and was read as {}. \
-                 If that is wrong, set the decimal mark (decimal=point or decimal=comma).",
-                numbers::parse(text, self.usual_decimal).unwrap_or(f64::NAN)
-            ))),
+            Some(text) => {
+                let read = |decimal| numbers::parse(text, decimal).unwrap_or(f64::NAN);
+                let other = self.usual_decimal.other();
+                let doubt = format!(
+                    "\"{text}\" could have a decimal mark or a thousands mark, and was read as {}.",
+                    read(self.usual_decimal)
+                );
+                let fix = [(DECIMAL.key, other.choice().key)];
+                notices.push(
+                    Notice::warning(doubt).with_fix(format!("Read it as {}", read(other)), &fix),
+                );
+            }
         }
         self.usual_decimal
     }
+}
+
+fn wanted_type(types: &[(&str, Type)], name: &str) -> Option<Type> {
+    let is_meant = |own: &str| {
+        own == name || !plain_name(own).is_empty() && plain_name(own) == plain_name(name)
+    };
+    types.iter().rfind(|own| is_meant(own.0)).map(|own| own.1)
 }

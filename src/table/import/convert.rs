@@ -1,9 +1,10 @@
 //! Gives a column another type, when someone asks for it.
 
-use super::numbers::{self, Decimal};
-use super::times::{self, DateOrder, parse_time};
+use super::numbers::Decimal;
+use super::times::{self, DateOrder};
+use super::typing::Conventions;
 use crate::base::Unit;
-use crate::table::{Column, LARGEST, NO_TIME, Role, Values};
+use crate::table::{Column, LARGEST, Role, Values};
 
 crate::choices! {
     Type {
@@ -23,36 +24,28 @@ impl Type {
     }
 }
 
-/// A column under another type. What does not convert is missing.
+/// A computed column under another type. What does not convert is missing. A file's own columns
+/// are converted as they are read, while their text is at hand.
 pub fn convert(column: &Column, wanted: Type) -> Column {
     let values = &*column.values;
-    let numbers = || match values {
-        Values::Texts(texts) => texts.map(f64::NAN, |text| {
-            let either = [Decimal::Point, Decimal::Comma];
-            either.iter().find_map(|&decimal| numbers::parse(text, decimal)).unwrap_or(f64::NAN)
-        }),
-        _ => (0..values.len()).map(|row| values.number(row)).collect(),
-    };
+    let numbers = (0..values.len()).map(|row| values.number(row));
     let converted = match (wanted, values) {
         _ if wanted == Type::of(values) => return column.clone(),
-        (Type::Number, _) => Values::Numbers(numbers()),
-        (Type::Category, _) => Values::Texts(values.to_texts().into_owned()),
-        (Type::Time, Values::Texts(texts)) => Values::Times(texts.map(NO_TIME, |text| {
-            let epoch = || times::from_epoch(text.parse().ok()?);
-            parse_time(text, DateOrder::MonthFirst).or_else(epoch).unwrap_or(NO_TIME)
-        })),
-        (Type::Time, _) => {
-            let time =
-                |number: f64| times::from_epoch(number).unwrap_or(times::from_seconds(number));
-            Values::Times(
-                numbers()
-                    .into_iter()
-                    .map(|n| if n.is_finite() { time(n) } else { NO_TIME })
-                    .collect(),
-            )
+        (_, Values::Texts(texts)) => {
+            let usual =
+                Conventions { decimal: Decimal::Point, dates: DateOrder::Auto, utc_offset: None };
+            usual.force(wanted, &column.name, texts, &mut Vec::new())
         }
+        (Type::Number, _) => Values::Numbers(numbers.collect()),
+        (Type::Category, _) => Values::Texts(values.to_texts().into_owned()),
+        (Type::Time, _) => Values::Times(numbers.map(times::from_number).collect()),
     };
-    let (unit, role) =
-        if wanted == Type::Time { (Unit::Clock, Role::Clock) } else { (Unit::Plain, column.role) };
-    Column { bounds: (-LARGEST, LARGEST), ..column.with_values(converted).unit(unit).role(role) }
+    retyped(column, converted)
+}
+
+pub(super) fn retyped(column: &Column, values: Values) -> Column {
+    let is_time = Type::of(&values) == Type::Time;
+    let unit = if is_time { Unit::Clock } else { Unit::Plain };
+    let role = if is_time { Role::Clock } else { column.role };
+    Column { bounds: (-LARGEST, LARGEST), ..column.with_values(values).unit(unit).role(role) }
 }

@@ -2,10 +2,12 @@
 
 use crate::base::Order;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::numbers::{self, Decimal, is_blank};
+use super::numbers::{self, is_blank};
+use super::shape::Content;
 use super::times::{DateOrder, parse_time};
 
 const RECORDS_LOOKED_AT: usize = 200;
@@ -28,11 +30,12 @@ crate::choices! {
         Auto = "auto", "Automatic";
         Names = "yes", "Names the columns";
         Data = "no", "Is data";
+        AfterRowNames = "row_names", "Names all but the first column";
     }
 }
 
 impl Delimiter {
-    pub fn byte(self) -> u8 {
+    fn byte(self) -> u8 {
         match self {
             Self::Auto | Self::Comma => b',',
             Self::Semicolon => b';',
@@ -41,33 +44,174 @@ impl Delimiter {
             Self::Space => b' ',
         }
     }
+}
 
-    /// The one that cuts the most records into the same number of cells.
-    pub fn detect(text: &str) -> Self {
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub delimiter: Delimiter,
+    quoting: bool,
+    /// Whether a run of spaces is one separator, as where columns are lined up.
+    pub merges_spaces: bool,
+    /// If each line is some times and then words, how many cells come before the words.
+    cells_before_words: Option<usize>,
+}
+
+impl Dialect {
+    /// A chosen separator gives way only in a file that it does not divide at all.
+    pub fn of(text: &str, chosen: Delimiter) -> Self {
         let head = &text[..text.floor_char_boundary(1 << 20)];
-        let evenness = |delimiter: Self| {
-            let records = first_records(head, delimiter, quotes_are_meant(head, delimiter));
-            let width = usual_width(&records);
+        let divides =
+            || Self::with(head, chosen).first_records(head).iter().any(|own| own.len() > 1);
+        let delimiter = match chosen {
+            Delimiter::Auto => Self::detect(head).unwrap_or(Delimiter::Comma),
+            _ if divides() => chosen,
+            _ => Self::detect(head).filter(|&own| own != Delimiter::Space).unwrap_or(chosen),
+        };
+        Self { quoting: quotes_are_meant(text, delimiter), ..Self::with(head, delimiter) }
+    }
+
+    fn with(head: &str, delimiter: Delimiter) -> Self {
+        let quoting = quotes_are_meant(head, delimiter);
+        let mut dialect =
+            Self { delimiter, quoting, merges_spaces: false, cells_before_words: None };
+        if delimiter == Delimiter::Space {
+            let records = dialect.first_records(head);
+            let is_even = records.iter().all(|own| own.len() == records[0].len());
+            dialect.merges_spaces =
+                !is_even || records.iter().take(1).flatten().skip(1).any(str::is_empty);
+            dialect.cells_before_words = cells_before_words(&dialect.first_records(head));
+        }
+        dialect
+    }
+
+    /// The separator that cuts the most records into the same number of cells.
+    fn detect(head: &str) -> Option<Delimiter> {
+        const STEPS: usize = 20;
+        let records = |delimiter: Delimiter| Self::with(head, delimiter).first_records(head);
+        let evenness = |records: &[StringRecord]| {
+            let width = usual_width(records);
             let agreeing = records.iter().filter(|record| record.len() == width).count();
-            if width < 2 { 0 } else { agreeing * 20 / records.len() }
+            if width < 2 { 0 } else { agreeing * STEPS / records.len() }
         };
         // Of equals the last wins: commas also turn up inside numbers and sentences.
-        let candidates = [Self::Comma, Self::Bar, Self::Semicolon, Self::Tab];
-        let best = candidates.into_iter().max_by_key(|&delimiter| evenness(delimiter));
-        best.filter(|&best| evenness(best) > 0).unwrap_or(Self::Comma)
+        let candidates = [Delimiter::Comma, Delimiter::Bar, Delimiter::Semicolon, Delimiter::Tab];
+        let (score, best) = candidates
+            .into_iter()
+            .map(|own| (evenness(&records(own)), own))
+            .max_by_key(|own| own.0)?;
+        let by_best = records(best);
+        let first_is_whole = by_best.first()?.len() == 1;
+        if score > 0 && !first_is_whole {
+            return Some(best);
+        }
+        // Spaces are in prose and in dates too, so they must divide values, and do it evenly.
+        let spaced = records(Delimiter::Space);
+        let rows = spaced.get(1..).filter(|rows| !rows.is_empty())?;
+        let has_values =
+            rows.iter().filter(|row| row.iter().any(is_value)).count() * 2 > rows.len();
+        let is_one_value = by_best.last()?.len() == 1 && is_value(&by_best.last()?[0]);
+        // Decimal commas cut spaced rows evenly too, but leave pieces such as "5 2" and no header.
+        let is_false_cut = spaced[0].len() == usual_width(rows)
+            && has_header(&spaced)
+            && !by_best.get(1)?.iter().all(is_value)
+            && !has_header(&by_best[1..]);
+        let is_spaced = has_values
+            && !is_one_value
+            && evenness(rows) * 2 > STEPS
+            && (score == 0 || is_false_cut);
+        if is_spaced { Some(Delimiter::Space) } else { (score > 0).then_some(best) }
+    }
+
+    pub fn reader(self, text: &str) -> Reader<&[u8]> {
+        (ReaderBuilder::new().delimiter(self.delimiter.byte()).quoting(self.quoting))
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(text.len().clamp(1, 1 << 16))
+            .from_reader(text.as_bytes())
+    }
+
+    /// Those that are not empty.
+    pub fn records(self, text: &str) -> impl Iterator<Item = StringRecord> {
+        let reader = std::iter::once_with(move || self.reader(text));
+        let records = reader.flat_map(|own| own.into_records().map_while(Result::ok));
+        records.filter(|record| !is_empty(record)).map(move |mut record| {
+            self.tidy(&mut record);
+            record
+        })
+    }
+
+    pub fn first_records(self, text: &str) -> Vec<StringRecord> {
+        self.records(text).take(RECORDS_LOOKED_AT).collect()
+    }
+
+    /// Gives a record of spaces the cells that were meant.
+    #[inline]
+    pub fn tidy(self, record: &mut StringRecord) {
+        if self.merges_spaces && record.iter().any(str::is_empty) {
+            let position = record.position().cloned();
+            *record = record.iter().filter(|cell| !cell.is_empty()).collect();
+            record.set_position(position);
+        }
+        if let Some(before) = self.cells_before_words.filter(|&before| record.len() > before + 1) {
+            self.join(record, before..record.len());
+        }
+    }
+
+    /// In a record with more cells than the header, puts together the dates that a separator cut:
+    /// "Nov 14, 2023 22:13:20" at its comma, or "2023-11-14 22:13:20" at its space.
+    pub fn join_dates(self, record: &mut StringRecord, header: &StringRecord) {
+        let is_time = |text: &str| Content::of(text) == Content::Time;
+        let mut place = 0;
+        while record.len() > header.len() && place + 1 < record.len() {
+            let [start, rest] = [&record[place], &record[place + 1]];
+            let is_cut = match self.delimiter {
+                Delimiter::Space => {
+                    !header.get(place + 1).is_some_and(|name| name.eq_ignore_ascii_case("time"))
+                }
+                _ => !is_time(start),
+            };
+            let joined = || format!("{start}{}{rest}", char::from(self.delimiter.byte()));
+            if is_cut
+                && !start.is_empty()
+                && !start.contains(':')
+                && rest.contains(':')
+                && parse_time(&joined(), DateOrder::MonthFirst)
+                    .or_else(|| parse_time(&joined(), DateOrder::DayFirst))
+                    .is_some()
+            {
+                self.join(record, place..place + 2);
+            }
+            place += 1;
+        }
+    }
+
+    fn join(self, record: &mut StringRecord, places: Range<usize>) {
+        let cells = Vec::from_iter(record.iter());
+        let joined = cells[places.clone()].join(&char::from(self.delimiter.byte()).to_string());
+        let mut mended =
+            StringRecord::from([&cells[..places.start], &[&joined], &cells[places.end..]].concat());
+        mended.set_position(record.position().cloned());
+        *record = mended;
     }
 }
 
-pub fn reader(text: &str, delimiter: Delimiter, quoting: bool) -> Reader<&[u8]> {
-    (ReaderBuilder::new().delimiter(delimiter.byte()).quoting(quoting))
-        .has_headers(false)
-        .flexible(true)
-        .buffer_capacity(1 << 16)
-        .from_reader(text.as_bytes())
+/// For a timeline as people type one, such as "14:01:00 door opened".
+fn cells_before_words(records: &[StringRecord]) -> Option<usize> {
+    let times = |record: &StringRecord| {
+        record.iter().take_while(|cell| Content::of(cell) == Content::Time).count()
+    };
+    let before = Some(times(records.last()?)).filter(|&before| before > 0)?;
+    let is_entry = |record: &StringRecord| {
+        times(record) == before && record.get(before).is_some_and(|cell| !is_value(cell))
+    };
+    let has_values = |record: &StringRecord| record.iter().skip(before).any(is_value);
+    let may_start = is_entry(&records[0]) || records[0].len() == before + 1;
+    (may_start && records[1..].iter().all(is_entry) && !records.iter().all(has_values))
+        .then_some(before)
 }
 
 /// Tab-separated files often have no quoting, and then a cell may well start with a quotation mark.
-pub fn quotes_are_meant(text: &str, delimiter: Delimiter) -> bool {
+fn quotes_are_meant(text: &str, delimiter: Delimiter) -> bool {
     if delimiter != Delimiter::Tab {
         return true;
     }
@@ -90,11 +234,6 @@ pub fn quotes_are_meant(text: &str, delimiter: Delimiter) -> bool {
 
 pub fn is_empty(record: &StringRecord) -> bool {
     record.iter().all(|cell| cell.trim().is_empty())
-}
-
-pub fn first_records(text: &str, delimiter: Delimiter, quoting: bool) -> Vec<StringRecord> {
-    let records = reader(text, delimiter, quoting).into_records().map_while(Result::ok);
-    records.filter(|record| !is_empty(record)).take(RECORDS_LOOKED_AT).collect()
 }
 
 /// The commonest number of cells; of equals, the largest.
@@ -123,14 +262,23 @@ pub fn title_len(records: &[StringRecord]) -> usize {
             || is_sparse && filled(record) <= 2
     };
     let len = records.iter().take_while(|record| is_title(record)).count();
-    if len > MAX_TITLE_RECORDS || len == records.len() { 0 } else { len }
+    if len > MAX_TITLE_RECORDS || len == records.len() {
+        return 0;
+    }
+    // Above rows that have too many cells, the header itself would pass for a title.
+    let is_header = |record: &StringRecord| {
+        filled(record) > 1
+            && filled(record) == record.len()
+            && record.len() * 2 >= width
+            && !record[0].starts_with('#')
+            && !record.iter().any(is_value)
+            && !has_header(&records[len..])
+    };
+    len - usize::from(records[..len].last().is_some_and(is_header))
 }
 
 fn is_value(cell: &str) -> bool {
-    let cell = cell.trim();
-    [Decimal::Point, Decimal::Comma].iter().any(|&mark| numbers::parse(cell, mark).is_some())
-        || parse_time(cell, DateOrder::MonthFirst).is_some()
-        || cell.parse::<std::net::IpAddr>().is_ok()
+    Content::of(cell).is_value()
 }
 
 /// Whether the first of `records` names the columns of the rest.

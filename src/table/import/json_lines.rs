@@ -1,4 +1,4 @@
-//! One JSON object to a line, as Zeek writes them.
+//! One JSON object to a line, as Zeek and Suricata write them.
 
 use serde_json::{Map, Value};
 
@@ -33,13 +33,18 @@ pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
             }
         };
         let mut cells = vec![String::new(); collector.width()];
-        for (name, value) in &object {
-            let index = names.code(name) as usize;
+        let mut leaves = Vec::new();
+        object.into_iter().for_each(|(name, value)| flatten(name, value, &mut leaves));
+        for (name, text) in leaves {
+            let index = names.code(&name) as usize;
             if index == cells.len() {
-                collector.add_column(name)?;
+                collector.add_column(&name)?;
                 cells.push(String::new());
             }
-            cells[index] = cell(value);
+            match &mut cells[index] {
+                empty if empty.is_empty() => *empty = text,
+                list => list.extend([",", &text]),
+            }
         }
         collector.add_row(cells.iter().map(String::as_str)).await?;
     }
@@ -51,13 +56,19 @@ pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
     Ok(imported)
 }
 
-/// A value as Zeek's tab-separated log has it.
-fn cell(value: &Value) -> String {
+/// Adds each value inside `value` under its dotted name, spelt as Zeek's tab-separated log has it.
+/// The items of a list share a name.
+fn flatten(name: String, value: Value, leaves: &mut Vec<(String, String)>) {
     match value {
-        Value::Null => String::new(),
-        Value::Bool(flag) => if *flag { "T" } else { "F" }.into(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(","),
-        other => other.to_string(),
+        Value::Object(fields) => {
+            fields.into_iter().for_each(|(key, own)| flatten(format!("{name}.{key}"), own, leaves))
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.into_iter().for_each(|own| flatten(name.clone(), own, leaves))
+        }
+        Value::Null | Value::Array(_) => leaves.push((name, String::new())),
+        Value::Bool(flag) => leaves.push((name, if flag { "T" } else { "F" }.into())),
+        Value::String(text) => leaves.push((name, text)),
+        Value::Number(number) => leaves.push((name, number.to_string())),
     }
 }

@@ -9,23 +9,33 @@ mod json_lines;
 mod kdd;
 mod numbers;
 mod roles;
+mod shape;
 pub mod times;
 mod typing;
 mod zeek;
+pub mod zones;
 
 use super::{Column, Role, Table, Values};
 use crate::base::{Notice, Result};
 use crate::refuse;
-use crate::settings::{Setting, Settings};
+use crate::settings::{Choices, Range, Setting, Settings};
 
 use cells::Pass;
 pub use convert::{Type, convert};
 use dialect::{Delimiter, Header};
 use numbers::Decimal;
+pub use shape::Content;
 use times::DateOrder;
 
 /// The longest text that is read as a table, after unzipping.
 pub const MAX_TEXT_BYTES: usize = 1_000_000_000;
+
+crate::choices! {
+    Encoding {
+        Utf8 = "utf-8", "UTF-8";
+        Windows1252 = "windows-1252", "Windows-1252";
+    }
+}
 
 pub const DELIMITER: Setting = Setting::one_of::<Delimiter>("delimiter", "Separator")
     .help("The character between the cells of a table file.")
@@ -39,7 +49,28 @@ pub const DECIMAL: Setting = Setting::one_of::<Decimal>("decimal", "Decimal mark
 pub const DATES: Setting = Setting::one_of::<DateOrder>("dates", "Dates")
     .help("Whether 01/02/2024 is in January or in February.")
     .folded();
-pub const SETTINGS: &[&Setting] = &[&DELIMITER, &HEADER, &DECIMAL, &DATES];
+pub const UTC_OFFSET: Setting = Setting::number(
+    "utc_offset",
+    "Zone, in hours east of UTC",
+    Range::real(-12.0, 14.0).or_unset("by its name"),
+)
+.help("For times whose zone has an unknown name, or one with several meanings, such as CST.")
+.folded();
+pub const ENCODING: Setting = Setting::one_of::<Encoding>("encoding", "Encoding")
+    .help("How a table's letters are stored. A byte-order mark, which UTF-16 has, overrules it.")
+    .folded();
+pub const SETTINGS: &[&Setting] = &[&DELIMITER, &HEADER, &DECIMAL, &DATES, &UTC_OFFSET, &ENCODING];
+
+pub const COLUMN_NAME: Setting =
+    Setting::text("column.#.name", "Column").help("A column whose type or role is changed.");
+pub const COLUMN_TYPE: Setting =
+    Setting::text("column.#.type", "Type").help("Its type: number, category or time.");
+
+/// The columns whose type is chosen, by name.
+pub fn wanted_types(settings: &Settings) -> Vec<(&str, Type)> {
+    let typed = |(index, name)| Some((name, Type::from_key(settings.at(&COLUMN_TYPE, index)?)?));
+    settings.indexed(&COLUMN_NAME).into_iter().filter_map(typed).collect()
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Imported {
@@ -51,25 +82,36 @@ pub struct Imported {
     pub notices: Vec<Notice>,
 }
 
-pub async fn read(bytes: &[u8], settings: &Settings) -> Result<Imported> {
-    // The strict check is ten times as fast.
-    let decoded = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
-    let text = decoded.trim_start_matches('\u{feff}');
-    let mut pass = Pass { text, settings, mixed: Vec::new() };
+pub async fn read(bytes: &[u8], settings: &Settings, types: &[(&str, Type)]) -> Result<Imported> {
+    let encoding = match settings.choice(&ENCODING) {
+        Encoding::Utf8 => encoding_rs::UTF_8,
+        Encoding::Windows1252 => encoding_rs::WINDOWS_1252,
+    };
+    let (text, _, has_errors) = encoding.decode(bytes);
+    let mut pass = Pass { text: &text, settings, mixed: Vec::new(), types, converted: Vec::new() };
     let mut imported = read_once(&mut pass).await?;
     if !pass.mixed.is_empty() {
         drop(imported);
+        pass.converted.clear();
         imported = read_once(&mut pass).await?;
     }
     if imported.table.row_count() == 0 {
         refuse!("It is not a capture, and as a table it has no rows.");
     }
-    if matches!(decoded, std::borrow::Cow::Owned(_)) {
-        imported.notices.push(Notice::warning(
-            "Some bytes are not UTF-8 and were replaced by \u{fffd}. Save it as \"CSV UTF-8\" to keep them.",
-        ));
+    if has_errors {
+        let unreadable =
+            Notice::warning("Some letters are not UTF-8, and were replaced by \u{fffd}.");
+        imported
+            .notices
+            .push(unreadable.with_fix("Read as Windows-1252", &[(ENCODING.key, "windows-1252")]));
     }
-    imported.table.columns.iter_mut().for_each(roles::guess);
+    imported.notices.extend(roles::guess_all(&mut imported.table));
+    for (name, values) in pass.converted {
+        let rows = Vec::from_iter(0..imported.table.row_count() as u32);
+        if let Some(column) = imported.table.columns.iter_mut().find(|own| own.name == name) {
+            roles::retype(column, values.take(&rows));
+        }
+    }
     imported.label = imported.label.or_else(|| roles::label_by_name(&imported.table));
     Ok(imported)
 }

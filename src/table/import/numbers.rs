@@ -8,6 +8,12 @@ crate::choices! {
     }
 }
 
+impl Decimal {
+    pub fn other(self) -> Self {
+        if self == Self::Comma { Self::Point } else { Self::Comma }
+    }
+}
+
 /// Spellings of "no value" in any column.
 pub fn is_blank(text: &str) -> bool {
     matches!(text, "" | "?" | "-" | "(empty)" | "NaN" | "nan" | "N/A" | "#N/A" | "NULL" | "\\N")
@@ -35,7 +41,29 @@ pub fn parse_plain(text: &str) -> Option<f64> {
         && (text.len() > MAX_EXACT_DIGITS
             || text.len() >= 12 && text.starts_with('0')
             || text.contains(['e', 'E']));
-    if is_identifier { None } else { text.parse().ok() }
+    if is_identifier { None } else { text.parse().ok().or_else(|| parse_hexadecimal(text)) }
+}
+
+fn parse_hexadecimal(text: &str) -> Option<f64> {
+    const MOST_DIGITS: usize = 8;
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"))?;
+    let is_number = digits.len() <= MOST_DIGITS && !digits.starts_with('+');
+    Some(u32::from_str_radix(digits, 16).ok().filter(|_| is_number)?.into())
+}
+
+/// The seconds in `25:30`, `1:02.5` or `1:02:10`, as a stopwatch shows them.
+pub fn parse_minutes(text: &str) -> Option<f64> {
+    let (before, seconds) = text.rsplit_once(':')?;
+    let (hours, minutes) = before.split_once(':').unwrap_or(("0", before));
+    let whole =
+        |digits: &str| digits.parse::<u16>().ok().filter(|_| digits.len() <= 3).map(f64::from);
+    let has_two_digits = seconds.split(['.', ',']).next()?.len() == 2;
+    let seconds: f64 = seconds
+        .replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|own| has_two_digits && (0.0..60.0).contains(own))?;
+    Some(whole(hours)? * 3600.0 + whole(minutes)? * 60.0 + seconds)
 }
 
 /// A number that may have its thousands grouped, a percent sign, a typographic minus, or brackets for one.

@@ -3,6 +3,8 @@
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
+use super::zones::Zone;
+
 pub const DAY_NS: i64 = 86_400_000_000_000;
 const MONTHS: [&str; 12] = [
     "january",
@@ -20,23 +22,6 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-/// The abbreviations that Wireshark and `date` print, with their hours east of UTC.
-const ZONES: [(&str, i64); 14] = [
-    ("z", 0),
-    ("utc", 0),
-    ("gmt", 0),
-    ("bst", 1),
-    ("cet", 1),
-    ("cest", 2),
-    ("est", -5),
-    ("edt", -4),
-    ("cst", -6),
-    ("cdt", -5),
-    ("mst", -7),
-    ("mdt", -6),
-    ("pst", -8),
-    ("pdt", -7),
-];
 
 crate::choices! {
     DateOrder {
@@ -46,11 +31,48 @@ crate::choices! {
     }
 }
 
-/// Nanoseconds since 1970. A time without a date falls on the first day of 1970. With
-/// [`DateOrder::Auto`], a date that could be read either way is not read.
+impl DateOrder {
+    /// Dates with dots are day first wherever they are written.
+    pub fn told_by(text: &str) -> Option<Self> {
+        let after_day = text.trim().trim_start_matches(|letter: char| letter.is_ascii_digit());
+        after_day.starts_with('.').then_some(Self::DayFirst)
+    }
+}
+
+/// A time as it is written.
+pub struct Written {
+    /// Nanoseconds since 1970 on its own clock. A time without a date falls on the first day of 1970.
+    local_ns: i64,
+    pub zone: Zone,
+    /// The zone's name, in lower case.
+    pub zone_name: String,
+}
+
+impl Written {
+    /// `assumed_hours` east of UTC stand for a zone whose name does not settle it.
+    pub fn utc_ns(&self, assumed_hours: Option<f64>) -> i64 {
+        let minutes = match (self.zone, assumed_hours) {
+            (Zone::Plain(minutes), _) | (Zone::Ambiguous([(minutes, _), _]), None) => minutes,
+            (_, hours) => (hours.unwrap_or(0.0) * 60.0).round() as i32,
+        };
+        self.local_ns - i64::from(minutes) * 60_000_000_000
+    }
+}
+
+/// Nanoseconds since 1970. With [`DateOrder::Auto`], a date that could be read either way is not read.
 pub fn parse_time(text: &str, order: DateOrder) -> Option<i64> {
-    let text = text.trim().to_ascii_lowercase();
-    let Some(colon) = text.find(':') else { return parse_date(&text, order) };
+    Some(parse_written(text, order)?.utc_ns(None))
+}
+
+pub fn parse_written(text: &str, order: DateOrder) -> Option<Written> {
+    let text = text.trim().to_lowercase();
+    let Some(colon) = text.find(':') else {
+        return Some(Written {
+            local_ns: parse_date(&text, order)?,
+            zone: Zone::Plain(0),
+            zone_name: String::new(),
+        });
+    };
     let hour_at = text[..colon].trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
     let (date, clock) = text.split_at(hour_at);
     let is_clock_part = |letter: char| letter.is_ascii_digit() || matches!(letter, ':' | '.' | ',');
@@ -61,7 +83,8 @@ pub fn parse_time(text: &str, order: DateOrder) -> Option<i64> {
     let seconds = parts.next().unwrap_or("0");
     let (second, fraction) = seconds.split_once(['.', ',']).unwrap_or((seconds, ""));
     let nanosecond = format!("{fraction:0<9.9}").parse().ok()?;
-    let (mut date, mut east_seconds) = (date.to_string(), 0);
+    let mut date = date.to_string();
+    let mut zone_words = Vec::new();
     for word in suffix.split_whitespace() {
         match word {
             "am" | "pm" if (1..=12).contains(&hour) => {
@@ -71,25 +94,20 @@ pub fn parse_time(text: &str, order: DateOrder) -> Option<i64> {
             year if year.len() == 4 && year.bytes().all(|byte| byte.is_ascii_digit()) => {
                 date = format!("{date} {year}");
             }
-            zone => east_seconds = parse_zone(zone)?,
+            word => zone_words.push(word),
         }
     }
     let time = Time::new(hour, minute, second.parse().ok()?, nanosecond).ok()?;
     let since_midnight = time.duration_since(Time::midnight()).as_nanos() as i64;
     let midnight = if date.is_empty() { 0 } else { parse_date(&date, order)? };
-    Some(midnight + since_midnight - east_seconds * 1_000_000_000)
-}
-
-fn parse_zone(zone: &str) -> Option<i64> {
-    if let Some((_, hours)) = ZONES.iter().find(|(name, _)| *name == zone) {
-        return Some(hours * 3600);
-    }
-    let offset = zone.trim_start_matches("utc").trim_start_matches("gmt").replace(':', "");
-    let (sign, digits) =
-        offset.split_at_checked(1).filter(|(sign, _)| ["+", "-"].contains(sign))?;
-    let number = i64::from(digits.parse::<u16>().ok()?);
-    let minutes = if digits.len() <= 2 { number * 60 } else { number / 100 * 60 + number % 100 };
-    Some(if sign == "-" { -minutes } else { minutes } * 60)
+    let zone_name = zone_words.join(" ");
+    let zone = if zone_name.is_empty() { Zone::Plain(0) } else { Zone::named(&zone_name)? };
+    // After a bare time of day, a word that is no known zone is more likely a label.
+    (zone != Zone::Unknown || !date.is_empty()).then_some(Written {
+        local_ns: midnight + since_midnight,
+        zone,
+        zone_name,
+    })
 }
 
 fn parse_date(text: &str, order: DateOrder) -> Option<i64> {
@@ -130,6 +148,40 @@ fn parse_date(text: &str, order: DateOrder) -> Option<i64> {
     Some(Offset::UTC.to_timestamp(date.to_datetime(Time::midnight())).ok()?.as_nanosecond() as i64)
 }
 
+/// A time in a `strftime` layout. What the layout leaves out is the start of 1970.
+pub fn parse_in_layout(text: &str, layout: &str) -> Option<i64> {
+    let parts = jiff::fmt::strtime::parse(layout, text).ok()?;
+    let date = parts.to_date().or_else(|_| {
+        Date::new(
+            parts.year().unwrap_or(1970),
+            parts.month().unwrap_or(1),
+            parts.day().unwrap_or(1),
+        )
+    });
+    let time = date.ok()?.to_datetime(parts.to_time().unwrap_or(Time::midnight()));
+    parts.offset().unwrap_or(Offset::UTC).to_timestamp(time).ok()?.as_nanosecond().try_into().ok()
+}
+
+/// 20240301, 202403011200 or 20240301120000.
+pub fn parse_digits(text: &str) -> Option<i64> {
+    let layout = match text.len() {
+        8 => "%Y%m%d",
+        12 => "%Y%m%d%H%M",
+        14 => "%Y%m%d%H%M%S",
+        _ => return None,
+    };
+    parse_in_layout(text, layout).filter(|_| text.starts_with("199") || text.starts_with("20"))
+}
+
+/// A number as a time: since 1970 in whichever unit fits, or else in seconds.
+pub fn from_number(number: f64) -> i64 {
+    if number.is_finite() {
+        from_epoch(number).unwrap_or(from_seconds(number))
+    } else {
+        crate::table::NO_TIME
+    }
+}
+
 /// Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by size.
 pub fn from_epoch(number: f64) -> Option<i64> {
     let years_1990_to_2100 = 6.3e8..4.1e9;
@@ -161,6 +213,12 @@ mod tests {
             "18.03.2021 17:07:26",
             "3/18/21 5:07:26 pm",
             "18-Mar-2021 17:07:26",
+            "Mar 18, 2021 12:07:26.000000000 Central Daylight Time",
+            "Mar 18, 2021 18:07:26.000000000 W. Europe Standard Time",
+            "Mar 18, 2021 18:07:26.000000000 Mitteleuropäische Zeit",
+            "Mar 19, 2021 02:07:26 JST",
+            "2021-03-18T18:07:26+01:00[Europe/Berlin]",
+            "2021-03-18 17:07:26 +0000 UTC",
         ] {
             assert_eq!(
                 parse_time(text, DateOrder::Auto),
