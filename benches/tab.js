@@ -71,12 +71,12 @@ class Tab {
 }
 
 /** Each use gets a new browser, so that no code has been optimised beforehand. */
-export async function inTab(fragment, use) {
+export async function inTab(fragment, use, { url } = site) {
   const browser = await chromium.launch(config.use.launchOptions);
   try {
     const page = await browser.newPage({ viewport: config.use.viewport });
     page.setDefaultTimeout(PATIENCE_MS);
-    await page.goto(`${site.url}#${fragment}`);
+    await page.goto(`${url}#${fragment}`);
     await page.waitForSelector(IDLE);
     await page.evaluate(instrument);
     // Nobody finds a file to drop sooner.

@@ -141,22 +141,36 @@ impl Builder {
                 return Print::default();
             }
         };
-        let blank = *packet;
         self.read_headers(packet, &level, record.link_type);
         self.check(&level);
-        let place =
-            (record.interface.rotate_right(8) ^ packet.link, steady_link_header(record, &level));
+        let link_header = steady_link_header(record, &level);
+        let mut place = record.interface.rotate_right(8) ^ packet.link;
         if let Some(network) = level.network.as_ref().filter(|own| own.fragment.is_some()) {
             self.fragments.add(&mut self.capture.packets, packet, network);
         }
+        if level.may_have_inner() {
+            self.look_inside(packet, &mut level, record.link_type);
+            place ^= packet.link.rotate_left(12);
+        }
+        if let Some(transport) = &level.transport {
+            self.names.read(self.capture.packets.len() as u32, packet, transport.payload);
+        }
+        Print::of(packet, &level, place, link_header)
+    }
+
+    /// Moves `packet` and `level` on to the innermost headers.
+    #[inline(never)]
+    fn look_inside(&mut self, packet: &mut Packet, level: &mut Level, link_type: u16) {
         let index = self.packet_count() as u32;
+        let Packet { time_ns, offset, wire_len, captured_len, marks, .. } = *packet;
+        let marks = marks & Marks::TIME;
         while let Some(inner) = level.inner() {
-            let mut inside = blank;
-            self.read_headers(&mut inside, &inner, record.link_type);
+            let mut inside =
+                Packet { time_ns, offset, wire_len, captured_len, marks, ..Packet::default() };
+            self.read_headers(&mut inside, &inner, link_type);
             if inner.is_quoted {
                 self.names.read_quoted(index, &inside, &inner);
-                self.capture.other_layers.push((index, inside));
-                break;
+                return self.capture.other_layers.push((index, inside));
             }
             self.tunnelled += usize::from(!packet.has(Marks::INNER));
             packet.marks = (packet.marks - Marks::INNER) | Marks::TUNNEL;
@@ -165,12 +179,8 @@ impl Builder {
             if let Some(network) = &inner.network {
                 self.fragments.add(&mut self.capture.packets, packet, network);
             }
-            level = inner;
+            *level = inner;
         }
-        if let Some(transport) = &level.transport {
-            self.names.read(index, packet, transport.payload);
-        }
-        Print::of(packet, &level, (place.0 ^ packet.link.rotate_left(12), place.1))
     }
 
     #[inline]
@@ -186,7 +196,7 @@ impl Builder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_headers(&mut self, packet: &mut Packet, level: &Level, link_type: u16) {
         let is_ethernet = !level.ethernet.is_empty();
         packet.link = self.capture.links.code(&Link { link_type, is_ethernet, macs: level.macs });

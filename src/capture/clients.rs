@@ -31,12 +31,6 @@ pub struct Outset {
     pub starts_with_client: Option<bool>,
 }
 
-impl Outset {
-    pub fn set_client(&mut self, capture: &Capture, client: Endpoint) {
-        self.starts_with_client.get_or_insert(capture.packet(self.first).sender() == client);
-    }
-}
-
 /// Settles what ports can of the conversations that show no handshake.
 pub fn tell_by_ports(capture: &Capture, outsets: &mut [Outset]) {
     let first = |outset: &Outset| capture.packet(outset.first);

@@ -60,6 +60,10 @@ impl Numbering {
 #[derive(Default)]
 struct Current {
     conversation: u32,
+    /// Of the end that spoke first.
+    first_address: u32,
+    first_port: u16,
+    has_reply: bool,
     lifetime: Lifetime,
     /// For each side, whether its last packet had data.
     in_run: [bool; 2],
@@ -80,52 +84,57 @@ impl Follower {
     #[inline(never)]
     fn follow(&mut self, capture: &mut Capture, batch: &[u32]) {
         let has_ports = capture.has_ports();
+        let is_export = capture.export.is_some();
         for &index in batch {
-            let mut packet = *capture.packet(index);
+            let packet = &mut capture.packets[index as usize];
             if !packet.has_addresses() {
                 continue;
             }
-            let mut pair = self.pairs.number(&packet, has_ports) as usize;
-            let current = self.join(capture, index, pair);
-            mark_run(&mut packet, &mut current.in_run);
+            let mut pair = self.pairs.number(packet, has_ports) as usize;
+            let current = self.join(packet, index, pair, has_ports);
+            mark_run(packet, &mut current.in_run);
             if packet.has(Marks::TCP) {
                 if !has_ports {
-                    pair = self.pairs_by_port.number(&packet, true) as usize;
+                    pair = self.pairs_by_port.number(packet, true) as usize;
                 }
-                let is_resent = self.time(&packet, index, pair);
+                let is_resent = self.time(packet, index, pair);
                 // An export lacks many sequence numbers, and carries Wireshark's own verdict.
-                if capture.export.is_none() {
+                if !is_export {
                     packet.marks.set(Marks::RESENT, is_resent);
                 }
             }
-            capture.packets[index as usize].marks = packet.marks;
         }
     }
 
     /// Adds a packet to its pair's conversation, or to a new one.
     #[inline]
-    fn join(&mut self, capture: &Capture, index: u32, pair: usize) -> &mut Current {
-        let packet = capture.packet(index);
+    fn join(&mut self, packet: &Packet, index: u32, pair: usize, has_ports: bool) -> &mut Current {
         let outsets = &mut self.found.outsets;
         let is_new_pair = pair == self.current.len();
         if is_new_pair {
             self.current.push(Current::default());
         }
         let current = &mut self.current[pair];
-        if is_new_pair || capture.has_ports() && current.lifetime.is_ended_by(packet) {
-            *current = Current { conversation: outsets.len() as u32, ..Current::default() };
+        if is_new_pair || has_ports && current.lifetime.is_ended_by(packet) {
+            let conversation = outsets.len() as u32;
+            *current = Current {
+                conversation,
+                first_address: packet.src,
+                first_port: packet.src_port,
+                ..Current::default()
+            };
             outsets.push(Outset { first: index, first_reply: None, starts_with_client: None });
         }
         current.lifetime.add(packet);
         self.found.of_packet[index as usize] = current.conversation;
-        let outset = &mut outsets[current.conversation as usize];
-        if outset.first_reply.is_none() && capture.packet(outset.first).sender() != packet.sender()
-        {
-            outset.first_reply = Some(index);
+        let is_from_first = packet.src == current.first_address
+            && (!has_ports || packet.src_port == current.first_port);
+        if !is_from_first && !std::mem::replace(&mut current.has_reply, true) {
+            outsets[current.conversation as usize].first_reply = Some(index);
         }
         if packet.has_flag(tcp_flag::SYN) {
-            let client = if packet.is_opening() { packet.sender() } else { packet.receiver() };
-            outset.set_client(capture, client);
+            let outset = &mut outsets[current.conversation as usize];
+            outset.starts_with_client.get_or_insert(is_from_first == packet.is_opening());
         }
         current
     }
@@ -170,7 +179,10 @@ impl Conversations {
     fn find_ends(&mut self, capture: &Capture) {
         for (index, _) in capture.tls_names.iter() {
             if let Some(outset) = self.outsets.get_mut(self.of_packet[index as usize] as usize) {
-                outset.set_client(capture, capture.packet(index).sender());
+                let [hello, first] = [index, outset.first].map(|own| capture.packet(own));
+                let is_from_first = hello.src == first.src
+                    && (!capture.has_ports() || hello.src_port == first.src_port);
+                outset.starts_with_client.get_or_insert(is_from_first);
             }
         }
         clients::tell_by_ports(capture, &mut self.outsets);

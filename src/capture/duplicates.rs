@@ -33,8 +33,9 @@ pub struct Print {
 }
 
 impl Print {
+    /// `place` stands for its interface and its link.
     #[inline]
-    pub fn of(packet: &Packet, level: &Level, place: (u32, &[u8])) -> Self {
+    pub fn of(packet: &Packet, level: &Level, place: u32, link_header: &[u8]) -> Self {
         const PAYLOAD_BYTES: usize = 64;
         let Some(network) = &level.network else { return Self::default() };
         let id = if network.src.is_ipv4() { be16(network.header, 4).unwrap_or(0) } else { 0 };
@@ -54,7 +55,7 @@ impl Print {
         content.write_u32(packet.payload_len << 16 | u32::from(packet.dst_port));
         content.write_u32(network.fragment.map_or(0, |own| own.datagram ^ own.offset << 16));
         content.write(&bytes[..bytes.len().min(PAYLOAD_BYTES)]);
-        let place = FxBuildHasher.hash_one(place) as u32;
+        let place = FxBuildHasher.hash_one((place, link_header)) as u32;
         Self { content: content.finish() as u32 | 1, place: (place ^ place >> 16) as u16, id }
     }
 }
@@ -88,32 +89,48 @@ pub async fn find(packets: &[Packet], prints: &[Print], order: &[u32]) -> Vec<(u
 
 /// The groups of like packets that follow closely on each other, if there are any.
 async fn runs(packets: &[Packet], prints: &[Print], order: &[u32]) -> Option<Buckets> {
-    let mut recent = Recent { latest: vec![NONE; REACH], ring: vec![Seen::default(); REACH] };
-    let mut members = Vec::new();
-    let mut run_of_member = Vec::new();
-    let mut run_count = 0;
+    const BATCH_LEN: usize = 4096;
+    let recent = Recent { latest: vec![NONE; REACH], ring: vec![Seen::default(); REACH] };
+    let mut runs = Runs { recent, members: Vec::new(), run_of_member: Vec::new(), count: 0 };
     let mut pace = Pace::default();
-    for (position, &index) in (0..).zip(order) {
-        let packet = &packets[index as usize];
-        let content = prints[index as usize].content;
-        let mut run = NONE;
-        if let Some(earlier) = recent.find(position, content, packet.time_ns)
-            && is_same(packet, &packets[order[earlier] as usize])
-        {
-            run = recent.ring[earlier % REACH].run;
-            if run == NONE {
-                run = run_count;
-                run_count += 1;
-                members.push(order[earlier]);
-                run_of_member.push(run);
-            }
-            members.push(index);
-            run_of_member.push(run);
-        }
-        recent.add(position, Seen { time_ns: packet.time_ns, content, run, before: NONE });
-        pace.spend(10).await;
+    for start in (0..order.len()).step_by(BATCH_LEN) {
+        runs.add(packets, prints, &order[..order.len().min(start + BATCH_LEN)], start);
+        pace.spend(10 * BATCH_LEN).await;
     }
-    (run_count > 0).then(|| Buckets::new(&members, &run_of_member, run_count as usize))
+    (runs.count > 0).then(|| Buckets::new(&runs.members, &runs.run_of_member, runs.count as usize))
+}
+
+struct Runs {
+    recent: Recent,
+    members: Vec<u32>,
+    run_of_member: Vec<u32>,
+    count: u32,
+}
+
+impl Runs {
+    /// Adds the packets from position `start` in `order` on.
+    #[inline(never)]
+    fn add(&mut self, packets: &[Packet], prints: &[Print], order: &[u32], start: usize) {
+        for (position, &index) in (start as u32..).zip(&order[start..]) {
+            let packet = &packets[index as usize];
+            let content = prints[index as usize].content;
+            let mut run = NONE;
+            if let Some(earlier) = self.recent.find(position, content, packet.time_ns)
+                && is_same(packet, &packets[order[earlier] as usize])
+            {
+                run = self.recent.ring[earlier % REACH].run;
+                if run == NONE {
+                    run = self.count;
+                    self.count += 1;
+                    self.members.push(order[earlier]);
+                    self.run_of_member.push(run);
+                }
+                self.members.push(index);
+                self.run_of_member.push(run);
+            }
+            self.recent.add(position, Seen { time_ns: packet.time_ns, content, run, before: NONE });
+        }
+    }
 }
 
 /// The last [`REACH`] packets, chained by their hashes.
@@ -219,21 +236,23 @@ fn seen_at_one_place(
         paths.entry(ends(sent[0])).or_default().repeated[sent.len()] += 1;
         quick_repeats += 1;
     }
-    // For each sender, the first identification that it used, and whether it ever used another.
-    let mut ids: Vec<(u16, bool)> = Vec::new();
-    for (own, print) in packets.iter().zip(prints).filter(|(_, print)| print.content != 0) {
+    // For each sender of a repeat, the first identification that it used, and whether it ever used another.
+    let senders = repeats.iter().map(|sent| packet(sent[0]).src as usize);
+    let mut ids: Vec<Option<(u16, bool)>> =
+        vec![None; senders.clone().max().map_or(0, |last| last + 1)];
+    senders.for_each(|sender| ids[sender] = Some((0, false)));
+    for (own, print) in packets.iter().zip(prints) {
+        let Some(Some((first, varies))) = ids.get_mut(own.src as usize) else { continue };
         if let Some(path) = paths.get_mut(&(own.src, own.dst)) {
             path.packets += 1;
         }
-        ids.resize(ids.len().max(own.src as usize + 1), (0, false));
-        match &mut ids[own.src as usize] {
-            (first @ 0, _) => *first = print.id,
-            (first, varies) => *varies |= print.id != 0 && print.id != *first,
-        }
+        *first = if *first == 0 { print.id } else { *first };
+        *varies |= print.id != 0 && print.id != *first;
     }
 
     for sent in repeats {
-        let has_own_id = prints[sent[0] as usize].id != 0 && ids[packet(sent[0]).src as usize].1;
+        let has_own_id = prints[sent[0] as usize].id != 0
+            && ids[packet(sent[0]).src as usize].is_some_and(|own| own.1);
         let path = paths.get(&ends(sent[0])).filter(|_| quick_repeats >= FEWEST_FOR_A_HABIT);
         let sightings = match path.and_then(Path::usual_sightings) {
             _ if has_own_id && sent.len() <= MOST_SIGHTINGS => sent.len(),

@@ -23,14 +23,14 @@ pub struct Level<'a> {
 }
 
 impl<'a> Level<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn outermost(link_type: u16, bytes: &'a [u8], wire_len: u32) -> Result<Self, LinkError> {
         let cut_off = (wire_len as usize).saturating_sub(bytes.len());
         Ok(Self::of_frame(&link::peel(link_type, bytes)?, cut_off))
     }
 
     /// `cut_off` is how many of the frame's bytes were not captured.
-    #[inline]
+    #[inline(always)]
     fn of_frame(frame: &Frame<'a>, cut_off: usize) -> Self {
         let network = match frame.ether_type {
             ether_type::IPV4 | ether_type::IPV6 => {
@@ -63,8 +63,13 @@ impl<'a> Level<'a> {
         self.network.is_none() && matches!(self.ether_type, ether_type::IPV4 | ether_type::IPV6)
     }
 
-    /// What it carries as a tunnel, or quotes as an error.
+    /// A quick test that rules most packets out of [`Self::inner`].
     #[inline]
+    pub fn may_have_inner(&self) -> bool {
+        self.transport.as_ref().is_none_or(|own| own.tcp.is_none() && tunnels::has_port(own.ports))
+    }
+
+    /// What it carries as a tunnel, or quotes as an error.
     pub fn inner(&self) -> Option<Self> {
         let network = self.network.as_ref()?;
         if network.is_later_fragment() || self.depth == MAX_DEPTH {

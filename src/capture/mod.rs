@@ -139,15 +139,15 @@ impl Capture {
 
     /// Relates the packets to each other anew.
     async fn analysed(mut self) -> Self {
-        let order = self.by_time();
+        let mut order = self.by_time();
+        order
+            .retain(|&index| !self.packet(index).marks.intersects(Marks::DUPLICATE | Marks::STRAY));
         self.conversations = Conversations::follow(&mut self, order).await;
         self
     }
 
     fn by_time(&self) -> Vec<u32> {
         let mut order = Vec::from_iter(0..self.packets.len() as u32);
-        order
-            .retain(|&index| !self.packet(index).marks.intersects(Marks::DUPLICATE | Marks::STRAY));
         order.sort_by_key(|&index| self.packet(index).time_ns);
         order
     }

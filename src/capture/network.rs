@@ -31,7 +31,7 @@ pub struct Fragment {
 
 impl<'a> Network<'a> {
     /// `wire_len` is the length that `bytes` had before the capture cut it.
-    #[inline]
+    #[inline(always)]
     pub fn decode(bytes: &'a [u8], wire_len: usize) -> Option<Self> {
         match bytes.first()? >> 4 {
             4 => Self::ipv4(bytes, wire_len),
@@ -43,7 +43,7 @@ impl<'a> Network<'a> {
         self.fragment.is_some_and(|fragment| fragment.offset > 0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ipv4(bytes: &'a [u8], wire_len: usize) -> Option<Self> {
         let header = Ipv4HeaderSlice::from_slice(bytes).ok()?;
         let offloaded = header.total_len() == 0;

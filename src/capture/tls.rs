@@ -97,6 +97,13 @@ impl HelloReader {
     /// What is known of a hello once this segment is added to it.
     #[inline]
     pub fn read(&mut self, index: u32, packet: &Packet, payload: &[u8]) -> Option<Sighting> {
+        let is_cut_midway =
+            payload.len() < packet.payload_len as usize && payload.first() != Some(&HANDSHAKE);
+        let is_idle = payload.is_empty() || is_cut_midway && self.unfinished.is_empty();
+        if is_idle && !packet.is_opening() { None } else { self.look(index, packet, payload) }
+    }
+
+    fn look(&mut self, index: u32, packet: &Packet, payload: &[u8]) -> Option<Sighting> {
         let direction = (packet.sender(), packet.receiver());
         if packet.is_opening() {
             self.unfinished.remove(&direction);

@@ -24,7 +24,7 @@ pub struct TcpFields {
 }
 
 impl<'a> Transport<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn decode(network: &Network<'a>) -> Option<Self> {
         if network.is_later_fragment() {
             return None;

@@ -19,7 +19,12 @@ const BRIDGED_ETHERNET: u16 = 0x6558;
 const ERSPAN: u16 = 0x88be;
 const ERSPAN_3: u16 = 0x22eb;
 
+/// Whether UDP between these ports may be a tunnel.
 #[inline]
+pub fn has_port(ports: (u16, u16)) -> bool {
+    matches!(ports, (_, VXLAN | LINUX_VXLAN | GENEVE | GTP_U) | (GTP_U, _))
+}
+
 pub fn contents<'a>(network: &Network<'a>, transport: Option<&Transport<'a>>) -> Option<Frame<'a>> {
     match network.protocol {
         IPV4_IN_IP | IPV6_IN_IP => Some(Frame::of_ip(network.payload)),

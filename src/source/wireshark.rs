@@ -72,11 +72,15 @@ impl<'a> Columns<'a> {
         };
         let (sources, destinations) = (addresses(self.source), addresses(self.destination));
         let protocols = self.protocol.values.to_texts();
+        let ip_protocols = protocols.map(0, |name| ip_protocol(name));
         let mut questions = FxHashMap::default();
         let (mut untimed, mut disordered, mut pace) = (0, 0, Pace::default());
+        let mut unmeasured = 0;
         for row in 0..sources.len() {
             let name = protocols.get(row).unwrap_or("Other");
             let info = self.info.and_then(|info| info.values.text(row)).unwrap_or_default();
+            let info = if info.is_ascii() { info } else { info.replace('\u{a0}', " ").into() };
+            unmeasured += usize::from(!self.length.is_usable(row as u32));
             let length = self.length.usable(row as u32) as u32;
             let previous_ns = capture.packets.last().map(|packet| packet.time_ns);
             let time_ns = self.time_ns(row);
@@ -89,7 +93,7 @@ impl<'a> Columns<'a> {
                 src: sources[row],
                 dst: destinations[row],
                 protocol: capture.protocols.code(name).min(u16::MAX.into()) as u16,
-                ip_protocol: ip_protocol(name),
+                ip_protocol: ip_protocols[row],
                 marks: if time_ns.is_some() { Marks::TIME } else { Marks::empty() },
                 ..Packet::default()
             };
@@ -123,6 +127,12 @@ impl<'a> Columns<'a> {
                     .then(|| Notice::note(format!("{} {what}.", count(packets, "packet")))),
             );
         }
+        capture.notices.extend((unmeasured > 0).then(|| {
+            Notice::warning(format!(
+                "{} without a length, counted as 0 bytes.",
+                count(unmeasured, "packet")
+            ))
+        }));
         share_transports(&mut capture, export.has_ports);
         capture.export = Some(export);
         capture
@@ -140,7 +150,12 @@ impl<'a> Columns<'a> {
 
 /// The export names only the topmost protocol. 0 stands for unknown.
 fn ip_protocol(name: &str) -> u8 {
-    let is_among = |names: &str| names.split(' ').any(|known| name.starts_with(known));
+    let is_among = |names: &str| {
+        let is_start = |known: &str| {
+            name.get(..known.len()).is_some_and(|own| own.eq_ignore_ascii_case(known))
+        };
+        names.split(' ').any(is_start)
+    };
     match name {
         "ICMP" => ICMP,
         "ICMPv6" => ICMPV6,
@@ -194,6 +209,9 @@ fn read_info(packet: &mut Packet, info: &str) {
     packet
         .marks
         .set(Marks::RESENT, info.contains("Retransmission]") || info.contains("Out-Of-Order]"));
+    if packet.ip_protocol == 0 && info.contains(" Seq=") && info.contains(" Win=") {
+        packet.ip_protocol = TCP;
+    }
     let arrow = info.split_once(" > ").or_else(|| info.split_once('→'));
     let Some((before, after)) = arrow.filter(|_| matches!(packet.ip_protocol, TCP | UDP)) else {
         return;

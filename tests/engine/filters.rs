@@ -174,3 +174,16 @@ fn an_export_says_what_a_filter_cannot_see_in_it() {
         assert_says(&lab.refusal(&format!("filter={filter}")), &["CSV export"]);
     }
 }
+
+#[test]
+fn an_export_that_was_edited_reads_alike_or_says_what_is_missing() {
+    let packets = |text: &str| Lab::one(text).table("rows=packets");
+    let edited = EXPORT.replace("TCP", "tcp").replace("query ", "query\u{a0}");
+    for column in ["ip_protocol", "tcp_flags", "dns_name"] {
+        assert_eq!(texts(&packets(&edited), column), texts(&packets(EXPORT), column));
+    }
+    assert_says(
+        &Lab::one(EXPORT.replace(",140,", ",,")).notices(""),
+        &["1 packet without a length"],
+    );
+}

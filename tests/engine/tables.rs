@@ -47,6 +47,10 @@ fn a_file_as_people_save_it_reads_like_the_clean_one() {
         format!("{CLEAN}Summary,,,\nflows,bytes,,\n3,1435,,\n"),
         CLEAN.replace("dns\n", "dns\nSubtotal,1400,28.5,\n"),
         CLEAN.replace("1200", "0x4B0"),
+        CLEAN.replace("label\n", "label\n,-,-,\n"),
+        (CLEAN.replace("2024-03-15 10:00:00", "45366.4166666667"))
+            .replace("2024-03-16 11:30:00", "45367.4791666667")
+            .replace("2024-03-17 12:00:05", "45368.5000578704"),
         CLEAN.replace("2024-03-15", "Mar 15, 2024").replace("2024-03-16", "Mar 16, 2024"),
         CLEAN.replace("dns\n", "dns\nwhen,bytes,rate,label\n"),
     ];

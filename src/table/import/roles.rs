@@ -18,6 +18,7 @@ const AMOUNTS: [&str; 8] = ["duration", "length", "len", "size", "bytes", "packe
 
 /// Says which columns only their values gave away.
 pub fn guess_all(table: &mut Table) -> Vec<Notice> {
+    let mut notices = Vec::from_iter(table.columns.iter_mut().filter_map(read_day_numbers));
     table.columns.iter_mut().for_each(guess);
     let has_addresses = table.columns.iter().any(|column| column.role == Role::Address);
     let mut clocks = Vec::new();
@@ -53,7 +54,34 @@ pub fn guess_all(table: &mut Table) -> Vec<Notice> {
             list(&names)
         ))
     };
-    found.map(note).collect()
+    notices.extend(found.map(note));
+    notices
+}
+
+/// A spreadsheet saves a date without a format as the days since the last but one of 1899.
+fn read_day_numbers(column: &mut Column) -> Option<Notice> {
+    const DAYS_BEFORE_1970: f64 = 25_569.0;
+    let Values::Numbers(numbers) = &*column.values else { return None };
+    let name = spaced_name(&column.name);
+    let is_named = name
+        .split('_')
+        .any(|word| ["date", "datum", "datetime", "day", "when", "timestamp"].contains(&word));
+    let years_2000_to_2050 = 36_526.0..54_789.0;
+    let first = *numbers.iter().find(|own| is_named && !own.is_nan())?;
+    let is_near = |days: &f64| {
+        days.is_nan() || years_2000_to_2050.contains(days) && (days - first).abs() < 1100.0
+    };
+    let milliseconds = |days: f64| ((days - DAYS_BEFORE_1970) * 86_400_000.0).round();
+    let times = numbers
+        .iter()
+        .all(is_near)
+        .then(|| numbers.iter().map(|&days| times::from_number(milliseconds(days))))?;
+    *column = Column::new(&column.name, Values::Times(times.collect()));
+    Some(Notice::note(format!(
+        "{} is read as a spreadsheet's dates: {first} is {}. Types can be changed under Features.",
+        column.name,
+        crate::base::date_and_time(times::from_number(milliseconds(first)), "%F")
+    )))
 }
 
 /// Gives a column the values of another type. Text that becomes numbers gets its role anew.

@@ -122,8 +122,10 @@ impl<'a> Shape<'a> {
             Content::Text => self.recurs(column, cell),
             content => content.is_value(),
         };
-        cells().any(|(own, usual)| own == Content::Text && usual.is_value())
-            && !record.iter().enumerate().any(is_data)
+        let says_none =
+            record.len() > 1 && record.iter().all(|cell| ["", "-"].contains(&cell.trim()));
+        let has_words = cells().any(|(own, usual)| own == Content::Text && usual.is_value());
+        says_none || has_words && !record.iter().enumerate().any(is_data)
     }
 
     /// Whether a record's first word says that it sums others up, where no row has that word.
