@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use pcaplab::experiment::labels::{self, LABEL};
+use pcaplab::features::{ROWS, RowKind};
 use pcaplab::panels::grid::Rows;
 use pcaplab::panels::packet::Dissection;
 use pcaplab::panels::selection::Description;
 use pcaplab::panels::{Format, Query};
+use pcaplab::settings::Choices;
 
-use crate::answers::{ask, content, problem};
+use crate::answers::{ask, content, fact, problem};
 use crate::download::DownloadButton;
 use crate::messages::Problem;
 use crate::panels::grid::GridView;
@@ -37,11 +39,19 @@ pub fn Drawer() -> impl IntoView {
     });
     on_cleanup(move || escape.remove());
 
+    let row_kind = fact(|overview| overview.row_kind);
     let filter = move || description.get()?.filter.clone();
     let label = move |event| {
         let class = event_target_value(&event);
         if let Some(filter) = filter().filter(|_| !class.trim().is_empty()) {
-            state.edit(LABEL.key, |settings| labels::add_rule(settings, &filter, class.trim()));
+            let drawn_on = description.get().map(|own| own.drawn_on.clone()).unwrap_or_default();
+            state.edit(LABEL.key, |settings| {
+                // Without their timeline, automatic rows would no longer be windows.
+                if row_kind.get() == Some(RowKind::Windows) {
+                    *settings = settings.with(&ROWS, RowKind::Windows.choice().key);
+                }
+                labels::add_rule(settings, &filter, &drawn_on, class.trim())
+            });
         }
     };
     view! {

@@ -236,6 +236,11 @@ impl DnsStreams {
             *stream = starting_at(seq);
         } else if offset < 0 {
             return Vec::new();
+        } else if offset as usize > stream.pieces.unbroken_len()
+            && be16(payload, 0).is_some_and(|len| usize::from(len) + 2 == payload.len())
+        {
+            // What the gap before it holds may never come, and a whole message need not wait.
+            return Vec::from_iter(DnsMessage::decode(index, &payload[2..]));
         }
         stream.pieces.add(
             seq.wrapping_sub(stream.start_seq) as usize,

@@ -96,6 +96,8 @@ pub struct Export {
     pub info: Notes,
     /// Whether ports have columns of their own. Those in Info cover too few packets to form flows.
     pub has_ports: bool,
+    /// Its No. column, if that rises. An export of the displayed packets skips some numbers.
+    pub numbers: Vec<u32>,
 }
 
 impl Capture {
@@ -164,6 +166,12 @@ impl Capture {
     #[inline]
     pub fn packet(&self, index: u32) -> &Packet {
         &self.packets[index as usize]
+    }
+
+    /// As Wireshark numbers it.
+    pub fn number(&self, index: u32) -> u32 {
+        let exported = self.export.as_ref().and_then(|export| export.numbers.get(index as usize));
+        exported.copied().unwrap_or(index + 1)
     }
 
     pub fn has_ports(&self) -> bool {

@@ -178,6 +178,11 @@ impl Address {
         }
     }
 
+    /// Whether an export shows a MAC address here, as it does for a frame without IP.
+    pub fn is_of_a_card(&self) -> bool {
+        matches!(self, Self::Name(name) if name.contains(':'))
+    }
+
     /// Whether it stands for many hosts.
     pub fn is_group(&self) -> bool {
         match self {

@@ -77,7 +77,8 @@ impl Files {
     }
 
     pub fn fields<'a>(&'a self, dataset: &'a Dataset) -> RowFields<'a> {
-        let file_names = self.data.iter().map(|source| source.name.as_str()).collect();
+        let names = |source: &'a Rc<Source>| source.parts().iter().map(|part| part.name).collect();
+        let file_names = self.data.iter().map(names).collect();
         RowFields { dataset, file_names, inputs: self.inputs() }
     }
 

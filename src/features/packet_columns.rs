@@ -32,7 +32,7 @@ macro_rules! packet_columns {
 }
 
 pub const COLUMNS: &[PacketColumn] = packet_columns! {
-    number, Identifier, Code, "Its place in the file, as Wireshark numbers it." => |_, rows| by_index(rows, |index| Some(index + 1));
+    number, Identifier, Code, "Its place in the file, as Wireshark numbers it." => |c, rows| by_index(rows, |index| Some(c.number(index)));
     time, Clock, Clock, "When it was captured." => times;
     length, Feature, Bytes, "Bytes on the wire, headers included." => |c, rows| field(c, rows, Marks::empty(), |p| p.wire_len);
     captured, Identifier, Bytes, "Bytes that the file holds of it." => |c, rows| field(c, rows, Marks::empty(), |p| p.captured_len);

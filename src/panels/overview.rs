@@ -79,13 +79,12 @@ pub(super) async fn answer(run: &Run<'_>) -> Result<Overview> {
             (_, table) => table
                 .map_or(("", "row", 0), |found| (&found.format, "row", found.table.row_count())),
         };
-        let parts = || [source].into_iter().chain(&source.sequels);
         let format = match source.sequels.len() {
             0 => format.into(),
             later => format!("{format}, joined with {}", count(later, "later file")),
         };
         FileSummary {
-            ids: parts().filter_map(|part| files.id(&part.name)).collect(),
+            ids: source.parts().iter().filter_map(|part| files.id(part.name)).collect(),
             name: source.name.clone(),
             format,
             is_text: source.is_text(),

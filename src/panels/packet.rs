@@ -39,7 +39,7 @@ pub(super) async fn answer(scene: &Scene<'_>, row: u32, place: u32) -> Result<Di
     ];
     fields.extend(capture.comments.get(index).map(|comment| field("Comment", comment.into())));
     let mut dissection = Dissection {
-        title: format!("Packet {} of {}", thousands(index as usize + 1), source.name),
+        title: format!("Packet {} of {}", thousands(capture.number(index) as usize), source.name),
         layers: vec![],
         bytes: vec![],
     };

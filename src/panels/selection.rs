@@ -1,5 +1,6 @@
 //! The one selection that all views share.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -9,14 +10,12 @@ use super::{Scene, model};
 use crate::base::words::count;
 use crate::base::{Result, Unit};
 use crate::experiment::catalog::Stage;
-use crate::experiment::files::Files;
 use crate::experiment::labels::{RULE_FILTER, clusters};
 use crate::experiment::{Engine, Experiment, Run, Weigh};
 use crate::features::filter_for;
 use crate::learn::hierarchical::Hierarchy;
 use crate::plot::Target;
 use crate::refuse;
-use crate::table::Dataset;
 
 /// What was clicked, in which experiment. It keeps its rows while the model changes, and lapses when
 /// the rows themselves do.
@@ -46,6 +45,8 @@ pub struct Description {
     pub has_packets: bool,
     /// A filter that matches just these rows and stays with their traffic, unless it would be too long.
     pub filter: Option<String>,
+    /// The columns whose values picked the rows, which a label made of them would give away.
+    pub drawn_on: Vec<String>,
 }
 
 impl Weigh for Selected {
@@ -190,27 +191,35 @@ pub(super) async fn describe(scene: &Scene<'_>) -> Result<Description> {
     let Some(selected) = &scene.selected else { refuse!("Nothing is selected.") };
     let dataset = &scene.labelled.dataset;
     let files = scene.run.files().await?;
-    let filter = match &selected.target {
-        Target::Matching { filter, .. }
-            if is_lasting(&files, &*scene.run.shaped().await?, filter).await =>
-        {
-            filter.clone()
+    let is_storable =
+        |filter: &String| !filter.is_empty() && RULE_FILTER.check(filter).value.is_some();
+    let kind = scene.run.row_kind().await?;
+    let by_traffic =
+        || Some(filter_for(&selected.rows, &files.fields(dataset), kind)).filter(is_storable);
+    // A test of a column that is added after the labels cannot be a rule.
+    let by_values = match &selected.target {
+        Target::Matching { filter, .. } => {
+            let matched =
+                files.matching(&*scene.run.shaped().await?, filter, "the selection").await;
+            matched.ok().map(|own| (filter.clone(), own.columns))
         }
-        _ => filter_for(&selected.rows, &files.fields(dataset), scene.run.row_kind().await?),
+        _ => None,
+    };
+    // Other measures of a row change with the way that packets are cut into rows.
+    let is_lasting =
+        |name: &String| kind.is_none() || ["src_ip", "dst_ip", "protocol"].contains(&name.as_str());
+    let (filter, drawn_on) = match by_values {
+        Some((filter, columns)) if columns.iter().all(is_lasting) => (Some(filter), Vec::new()),
+        Some((filter, columns)) => {
+            (by_traffic().or(Some(filter)), Vec::from_iter(BTreeSet::from_iter(columns)))
+        }
+        None => (by_traffic(), Vec::new()),
     };
     Ok(Description {
         title: selected.title.clone(),
         first_row: selected.rows.first().copied(),
         has_packets: dataset.has_packets(),
-        filter: Some(filter)
-            .filter(|own| !own.is_empty() && RULE_FILTER.check(own).value.is_some()),
+        filter,
+        drawn_on,
     })
-}
-
-/// Whether a filter can be a rule as it is: it needs no column that comes after the labels, and
-/// none that changes with the way that packets are cut into rows.
-async fn is_lasting(files: &Files, shaped: &Dataset, filter: &str) -> bool {
-    let is_of_packets = |name: &String| ["src_ip", "dst_ip", "protocol"].contains(&name.as_str());
-    let matched = files.matching(shaped, filter, "the selection").await;
-    matched.is_ok_and(|own| !shaped.has_packets() || own.columns.iter().all(is_of_packets))
 }

@@ -1,12 +1,13 @@
 //! Consecutive files of one capture, as a ring buffer or `editcap` leaves them.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::gzip::Contents;
 use super::{Content, Source, read_head, stem};
 use crate::base::words::{list, thousands};
 use crate::base::{Notice, Order, Problem, Result, pause};
-use crate::capture::{Capture, CaptureReader, MAX_PACKETS, Seam};
+use crate::capture::{Capture, CaptureReader, MAX_PACKETS, Marks, Packet, Seam};
 use crate::refuse;
 use crate::settings::{Setting, Settings};
 
@@ -121,7 +122,40 @@ fn class(series: &[Rc<Source>]) -> &str {
     if class.len() < 3 && shared != first { first } else { stem(class) }
 }
 
+/// One of the files that a capture was read from.
+pub struct Part<'a> {
+    pub name: &'a str,
+    /// The indices of its packets.
+    pub packets: Range<u32>,
+}
+
+impl Part<'_> {
+    /// A packet's place in this file, from 1.
+    pub fn row(&self, index: u32) -> u32 {
+        index - self.packets.start + 1
+    }
+}
+
 impl Source {
+    /// Itself, and each file that was joined to it. A table has no packets.
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let packets = self.capture().map_or(&[][..], |capture| &capture.packets);
+        let start = |number: usize| match number > self.sequels.len() {
+            true => packets.len() as u32,
+            false => {
+                let is_earlier = |own: &Packet| {
+                    !own.has(Marks::COVER) && own.offset >> OFFSET_BITS < number as u64
+                };
+                packets.partition_point(is_earlier) as u32
+            }
+        };
+        let names = [&self.name].into_iter().chain(self.sequels.iter().map(|own| &own.name));
+        names
+            .enumerate()
+            .map(|(number, name)| Part { name, packets: start(number)..start(number + 1) })
+            .collect()
+    }
+
     /// Reads the files again as if they were one, so that what a cut divided is whole. It goes by
     /// the first one's name.
     pub async fn joined(series: &[Rc<Self>], settings: &Settings) -> Result<Self> {

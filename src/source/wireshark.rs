@@ -18,6 +18,7 @@ const OVER_UDP: &str = "UDP HTTP3 DNS MDNS LLMNR NBNS QUIC GQUIC DTLS NTP SSDP D
     SNMP CLDAP TFTP CoAP ISAKMP RADIUS Syslog WireGuard BROWSER NAT-PMP RIP L2TP GTP BACnet IPMI XDMCP";
 
 pub struct Columns<'a> {
+    number: Option<&'a Column>,
     time: &'a Column,
     source: &'a Column,
     destination: &'a Column,
@@ -50,6 +51,7 @@ impl<'a> Columns<'a> {
         let destination_port =
             any(&["dst_port", "destination_port", "dest_port", "dstport", "dport"]);
         Some(Self {
+            number: table.find("No.").filter(|column| column.is_numeric()),
             time: table.find("Time").filter(|column| column.is_numeric())?,
             source: table.find("Source")?,
             destination: table.find("Destination")?,
@@ -134,6 +136,13 @@ impl<'a> Columns<'a> {
             ))
         }));
         share_transports(&mut capture, export.has_ports);
+        let numbers = self
+            .number
+            .iter()
+            .flat_map(|own| (0..sources.len() as u32).map(|row| own.usable(row) as u32));
+        export.numbers = Some(Vec::from_iter(numbers))
+            .filter(|own| own.is_sorted_by(|a, b| a < b))
+            .unwrap_or_default();
         capture.export = Some(export);
         capture
     }
@@ -180,12 +189,13 @@ fn share_transports(capture: &mut Capture, has_ports: bool) {
             .map(|(host, port)| (host, if has_ports { port } else { 0 }));
         (a.min(b), a.max(b))
     };
-    let code = |name: &str| capture.protocols.find(name).map(|code| code as u16);
-    let plain = [code("TCP"), code("UDP")];
+    let is_plain =
+        |name: &String| name.eq_ignore_ascii_case("TCP") || name.eq_ignore_ascii_case("UDP");
+    let plain = Vec::from_iter(capture.protocols.iter().map(is_plain));
     let without_transport =
         Vec::from_iter(capture.protocols.iter().map(|name| has_no_transport(name)));
     let mut transports = FxHashMap::default();
-    for packet in capture.packets.iter().filter(|packet| plain.contains(&Some(packet.protocol))) {
+    for packet in capture.packets.iter().filter(|packet| plain[usize::from(packet.protocol)]) {
         let known = transports.entry(ends(packet)).or_insert(Some(packet.ip_protocol));
         known.take_if(|known| *known != packet.ip_protocol);
     }

@@ -187,3 +187,21 @@ fn an_export_that_was_edited_reads_alike_or_says_what_is_missing() {
         &["1 packet without a length"],
     );
 }
+
+#[test]
+fn an_export_of_the_displayed_packets_keeps_their_numbers_and_times() {
+    let lab = Lab::one(
+        "No.,Time,Source,Destination,Protocol,Length,Info\n1000,48.9,10.0.0.1,10.0.0.2,TLSv1.2,99,Client Hello\n1200,61.0,Cisco_01:02:03,Spanning-tree_00,STP,60,Conf\n",
+    );
+    let kept =
+        |filter: &str| numbers(&lab.table(&format!("rows=packets; filter={filter}")), "number");
+    for filter in ["frame.number <= 1100", "frame.time_relative < 60", "ip"] {
+        assert_eq!(kept(filter), [1000.0], "{filter}");
+    }
+    assert_says(&lab.refusal("filter=frame.time_delta > 1"), &["only some"]);
+    assert_says(&lab.refusal("filter=gre"), &["topmost"]);
+    assert_says(
+        &lab.refusal("filter=tls.handshake.extensions_server_name"),
+        &["does not show the server name"],
+    );
+}

@@ -125,6 +125,15 @@ fn hints_multicast_and_tcp_all_name_addresses() {
 }
 
 #[test]
+fn a_lost_segment_costs_only_its_own_message() {
+    let asked = ["a.example", "b.example", "c.example"]
+        .map(|name| sized(&message(0, Some((name, 1)), &[])));
+    let cuts = [asked[0].len(), 2 * asked[0].len()];
+    let lab = Lab::one(steady(segments(A, RESOLVER, &asked.concat(), &cuts, &[0, 2])));
+    assert_eq!(texts(&lab.table("rows=packets"), "dns_name"), ["a.example", "c.example"]);
+}
+
+#[test]
 fn a_name_that_points_at_itself_ends() {
     let looped =
         [&[0, 7, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0][..], &[1, b'a', 0xc0, 12, 0, 1, 0, 1]].concat();

@@ -20,7 +20,8 @@ fn label_as(lab: &Lab, settings: &str, filter: &str) -> Settings {
     let described =
         Description::try_from(block_on(panels::answer(&lab.engine, &question)).unwrap());
     let mut settings = experiment.settings;
-    labels::add_rule(&mut settings, &described.ok().unwrap().filter.unwrap(), "picked");
+    let Description { filter, drawn_on, .. } = described.ok().unwrap();
+    labels::add_rule(&mut settings, &filter.unwrap(), &drawn_on, "picked");
     settings
 }
 
@@ -60,6 +61,8 @@ fn labelled_windows_keep_their_time() {
 fn labelled_flows_keep_their_packets() {
     let mut lab = Lab::of(&[("m.pcap", &bursts())]);
     let settings = label_as(&lab, "", "bytes > 1000 || src_port == 50007");
+    let usage = block_on(lab.run("").with_settings(settings.clone()).usage()).unwrap();
+    assert!(usage.used().all(|column| column.name != "bytes"), "the label was drawn on it");
     lab.add(read("a.pcap", &bursts()).unwrap());
     assert_eq!(picked(&table(&lab, &settings, "min_packets=10"), "src_port"), [50_007.0]);
     assert_eq!(picked(&table(&lab, &settings, "rows=packets"), "src_port").len(), 19);
@@ -102,4 +105,38 @@ fn named_clusters_stay_when_a_file_is_added_or_the_rows_change() {
     let alone = Lab::open([sample("browsing-1")]);
     let refusal = block_on(alone.run("").with_settings(settings).table()).unwrap_err();
     assert_says(&refusal.0, &["video-1.pcap.gz", "Drop it again"]);
+}
+
+#[test]
+fn the_newest_label_wins() {
+    let lab = Lab::one(bursts());
+    let earlier = "rows=windows; rule.0.filter=elapsed < 50; rule.0.class=early";
+    let settings = label_as(&lab, earlier, "elapsed == 40");
+    let labelled = table(&lab, &settings, "");
+    assert_eq!(texts(&labelled, "label")[39..42], ["early", "picked", "early"]);
+}
+
+#[test]
+fn labels_stay_when_an_earlier_part_of_the_capture_is_added() {
+    let part = |seconds: std::ops::Range<u16>| {
+        pcap(
+            RAW,
+            seconds.map(|second| {
+                (
+                    f64::from(second),
+                    udp((A.0, 50_000 + second / 7), B, usize::from(second / 7).pow(2)),
+                )
+            }),
+        )
+    };
+    let mut lab = Lab::of(&[("dump.pcap1", &part(50..100))]);
+    let by_rule = label_as(&lab, "", "src_port == 50007 || src_port == 50009");
+    let mut by_cluster = lab.experiment("model=kmeans").settings;
+    clusters::adopt(&mut by_cluster, &["dump.pcap1".into()], 0, "picked");
+    let clustered = picked(&table(&lab, &by_cluster, ""), "src_port");
+    lab.add(read("dump.pcap", &part(0..50)).unwrap());
+    assert_eq!(picked(&table(&lab, &by_rule, ""), "packets"), [7.0, 7.0]);
+    assert_eq!(picked(&table(&lab, &by_cluster, ""), "src_port"), clustered);
+    let joined = label_as(&lab, "", "src_port == 50007");
+    assert_eq!(picked(&table(&lab, &joined, "join=never"), "packets"), [1.0, 6.0]);
 }

@@ -69,6 +69,11 @@ fn with_an_end_each_label_lasts_until_then() {
         written("activity,until,from", |at, name| {
             format!("{name},{},{}", clock(at + 5), clock(at))
         }),
+        written("start_ms,end_ms,activity", |at, name| format!("{at}000,{}000,{name}", at + 5)),
+        written("when,activity", |at, name| format!("{} - {},{name}", clock(at), clock(at + 5))),
+        written("when,activity", |at, name| {
+            format!("{}:{:02}-{}:{:02},{name}", at / 60, at % 60, (at + 5) / 60, (at + 5) % 60)
+        }),
         written("", |at, name| format!("{at}.0\t{}.0\t{name}", at + 5)),
         written("time,duration,activity", |at, name| format!("{},5,{name}", clock(at))),
     ] {
@@ -85,7 +90,7 @@ fn the_columns_are_shown_and_can_be_changed() {
     let lab = doorbell(&written("start,end,activity", |at, name| {
         format!("{},{},{name}", clock(at), clock(at + 5))
     }));
-    assert_says(&lab.notices(""), &["gives activity from start until end"]);
+    assert_says(&lab.notices(""), &["gives activity from start, ending by end"]);
     let from_the_end =
         "timeline_start=end; timeline_end=none; timeline=events; event_seconds=0; rows=packets";
     assert_eq!(labelled(&lab, from_the_end, "ring"), [65, 335, 605]);
@@ -112,4 +117,26 @@ fn states_that_last_are_no_events() {
     }));
     let lab = Lab::of(&[("a.pcap", &pcap(RAW, packets)), ("b.csv", states.as_bytes())]);
     assert_eq!(labelled(&lab, "window=30", "live"), [2, 3, 6, 7, 10, 11]);
+}
+
+#[test]
+fn a_number_is_in_the_unit_that_its_heading_or_the_setting_names() {
+    let playing =
+        |lab: &Lab, settings: &str| labelled(lab, &format!("window=60; {settings}"), "music");
+    assert_eq!(playing(&doorbell("minute,what\n0,idle\n2,music\n4,idle\n"), ""), [2, 3]);
+    let unnamed = doorbell("t,what\n0,idle\n2,music\n4,idle\n");
+    assert_says(&unnamed.notices(""), &["read as seconds"]);
+    assert_eq!(playing(&unnamed, "timeline_times=minutes"), [2, 3]);
+}
+
+#[test]
+fn a_slip_in_a_timeline_is_named() {
+    let lines = "start,end,what\n16:14:20,16:14:25,a\n16:16:40,16:16:4S,b\n16:18:50,16:18:45,a\n";
+    assert_says(
+        &doorbell(lines).notices(""),
+        &["\"16:16:4S\" in row 2", "Row 3 of the timeline ends before"],
+    );
+    let mut lab = doorbell(lines);
+    lab.add(read("more.csv", b"time,event\n16:20:00,c\n").unwrap());
+    assert_says(&lab.refusal(""), &["different columns"]);
 }

@@ -90,3 +90,21 @@ fn each_use_of_a_much_used_tuple_gets_its_own_label() {
     let lab = Lab::of(&[("a.pcap", &capture), ("b.csv", table.as_bytes())]);
     assert_eq!(labels(&lab, ""), Vec::from_iter((0..USES).map(|place| format!("c{}", place % 7))));
 }
+
+#[test]
+fn times_of_day_tell_uses_apart_with_or_without_a_date() {
+    let with = |heading: &str, cell: &dyn Fn(f64) -> String| {
+        let header = format!("{heading}src_ip,src_port,dst_ip,dst_port,label");
+        day(&header, |port, hour, label| {
+            format!("{}10.0.0.1,{port},198.51.100.2,443,{label}", cell(hour))
+        })
+    };
+    let time = |hour: f64| format!("{}:{:02}:20,", hour as u32 + 1, (hour.fract() * 60.0) as u32);
+    for lab in
+        [with("time,", &time), with("date,time,", &|hour| format!("2023-11-15,{}", time(hour)))]
+    {
+        assert_eq!(labels(&lab, ""), USES.map(|own| own.2));
+        assert_says(&lab.notices(""), &["UTC+1 (proposed)"]);
+    }
+    assert_says(&with("", &|_| String::new()).notices(""), &["no times to tell them apart"]);
+}

@@ -6,8 +6,8 @@ declare -rA DISTANCES=(
     [alder.example]="6 14"
     [birch.example]="16 28"
     [cedar.example]="32 48"
-    [larch.example]="52 76"
-    [rowan.example]="85 125"
+    ["larch.example"]="52 76"
+    ["rowan.example"]="85 125"
 )
 
 plan() { start_take visit 120; }

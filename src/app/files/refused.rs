@@ -20,7 +20,7 @@ pub fn watch(state: State) {
         Vec::from_iter(import::SETTINGS.iter().map(|own| settings.get(own).to_string()))
     });
     Effect::new(move || {
-        reading.track();
+        reading.get();
         untrack(|| {
             let waiting = std::mem::take(&mut *state.library.refused.write());
             for Entry { name, blob, modified, .. } in waiting.into_iter().map(|own| own.entry) {

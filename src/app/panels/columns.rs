@@ -35,7 +35,7 @@ pub fn Columns() -> impl IntoView {
     let row = move |(place, name): (usize, String)| view! { <Row name line=Memo::new(move |_| lines.read().get(place).cloned()) /> };
     view! {
         <div class="heading">
-            <p><strong>"Columns"</strong>{move || format!("Models see the {} that are ticked.", count(seen(), "column"))}</p>
+            <p><strong>"Columns"</strong>{move || format!("Models see the {} that {} ticked.", count(seen(), "column"), if seen() == 1 { "is" } else { "are" })}</p>
             <button class="quiet" on:click=move |_| switch_all("")>"Usual ones"</button>
             <button class="quiet" on:click=move |_| switch_all("*")>"None"</button>
         </div>

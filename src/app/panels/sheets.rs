@@ -38,7 +38,10 @@ pub fn Files() -> impl IntoView {
             .iter()
             .map(|(reason, number)| format!("{} {reason}", thousands(*number)))
             .collect();
-        let remove = format!("Remove {name}");
+        let remove = match ids.len() {
+            0 | 1 => format!("Remove {name}"),
+            files => format!("Remove the {files} files from {name} on"),
+        };
         view! {
             <tr>
                 <th scope="row">{name}</th>
@@ -46,7 +49,7 @@ pub fn Files() -> impl IntoView {
                 <td class="number">{count(account.read, &noun)}</td>
                 <td class="number">{thousands(account.used)}</td>
                 <td>{skipped.join("; ")}</td>
-                <td><button class="quiet" aria-label=remove hidden=move || state.settings.read().is_set(&SAMPLE) on:click=move |_| files::remove(state, &ids)>"✕"</button></td>
+                <td><button class="quiet" title=remove.clone() aria-label=remove hidden=move || state.settings.read().is_set(&SAMPLE) on:click=move |_| files::remove(state, &ids)>"✕"</button></td>
             </tr>
         }
     };

@@ -13,6 +13,7 @@ use crate::experiment::files::Files;
 use crate::experiment::{Run, link, variants};
 use crate::refuse;
 use crate::settings::{Setting, Settings};
+use crate::source::series::Part;
 use crate::table::{Column, Dataset, Origin};
 
 pub const CLUSTERING: Setting = Setting::text("clustering", "Clustering")
@@ -59,36 +60,61 @@ pub(super) async fn label(run: &Run<'_>, files: &Files, dataset: &mut Dataset) -
     let fit = frozen.fit().await?;
     let clustered = frozen.labelled().await?;
     let clustered_files = frozen.files().await?;
-    let mut memories = Vec::from_iter(files.data.iter().map(|_| Memory::default()));
-    let place_now = Vec::from_iter(
-        clustered_files
-            .data
-            .iter()
-            .map(|then| files.data.iter().position(|now| now.name == then.name)),
-    );
-    let clusters = fit.model.clusters().unwrap_or_default();
-    for (&row, &cluster) in fit.prepared.rows.iter().zip(&clusters) {
+    let mut memories: IndexMap<&str, Memory, FxBuildHasher> = IndexMap::default();
+    let parts_then = Vec::from_iter(clustered_files.data.iter().map(|source| source.parts()));
+    for (&row, cluster) in fit.prepared.rows.iter().zip(fit.model.clusters().unwrap_or_default()) {
         let origin = &clustered.dataset.origins[row as usize];
-        if let Some(file) = place_now[origin.file as usize] {
-            memories[file].add(origin, clustered.dataset.packets(row), cluster);
+        let parts = &parts_then[origin.file as usize];
+        for (file, place) in places(&clustered.dataset, row, parts) {
+            memories.entry(file).or_default().set(place, cluster);
+        }
+        if clustered.dataset.has_packets() && origin.packets.is_empty() {
+            let windows = &mut memories.entry(parts[0].name).or_default().empty_windows;
+            windows.push((origin.time_ns, origin.end_ns, cluster));
         }
     }
-    let unseen = files.data.iter().zip(&memories).filter(|(_, memory)| memory.is_empty());
-    let unseen = Vec::from_iter(unseen.map(|(source, _)| &source.name));
+    memories.values_mut().for_each(|memory| memory.empty_windows.order_by(|own| own.0));
+
+    let parts_now = Vec::from_iter(files.data.iter().map(|source| source.parts()));
+    let names_now = parts_now.iter().flatten().map(|part| part.name);
+    let unseen = Vec::from_iter(names_now.filter(|name| clustered_files.id(name).is_none()));
     if !unseen.is_empty() {
         dataset.notices.push(Notice::warning(format!(
-            "The clusters were named without {}, whose {}s have no label. The clusters on screen are made anew, and naming one of them replaces the old names.",
-            list(&unseen),
-            dataset.noun
+            "The clusters were named without {}, so its traffic has no label. The clusters on screen are made anew, and naming one of them replaces the old names.",
+            list(&unseen)
         )));
     }
-    memories.iter_mut().for_each(|memory| memory.empty_windows.order_by(|own| own.0));
     let of_row = |(row, origin): (u32, &Origin)| {
-        memories[origin.file as usize]
-            .cluster(origin, dataset.packets(row), dataset.has_packets())
-            .map(name)
+        let parts = &parts_now[origin.file as usize];
+        if dataset.has_packets() && origin.packets.is_empty() {
+            return parts.iter().find_map(|part| memories.get(part.name)?.of_empty_window(origin));
+        }
+        // That of most of its packets; of equals, the first met.
+        let mut counts: IndexMap<u32, usize, FxBuildHasher> = IndexMap::default();
+        let known =
+            places(dataset, row, parts).filter_map(|(file, place)| memories.get(file)?.get(place));
+        known.for_each(|cluster| *counts.entry(cluster).or_default() += 1);
+        Some(counts.into_iter().rev().max_by_key(|own| own.1)?.0)
     };
-    Ok(Column::texts("", (0..).zip(dataset.origins.iter()).map(of_row).collect()))
+    Ok(Column::texts(
+        "",
+        (0..).zip(dataset.origins.iter()).map(|row| of_row(row).map(name)).collect(),
+    ))
+}
+
+/// The file and the place in it of each of a row's packets, or of the row itself in a table.
+fn places<'a>(
+    dataset: &Dataset,
+    row: u32,
+    parts: &[Part<'a>],
+) -> impl Iterator<Item = (&'a str, usize)> {
+    let record = dataset.origins[row as usize].record as usize;
+    let of_packet = |&index: &u32| {
+        let part = &parts[parts.partition_point(|part| part.packets.end <= index)];
+        (part.name, part.row(index) as usize)
+    };
+    let of_table = (!dataset.has_packets()).then_some((parts[0].name, record));
+    dataset.packets(row).iter().map(of_packet).chain(of_table)
 }
 
 /// The experiment as it was when its clusters were named.
@@ -118,48 +144,24 @@ fn frozen_run<'a>(run: &Run<'a>, files: &Files) -> Result<Run<'a>> {
 /// The clusters of one file's traffic, whatever rows it is now cut into.
 #[derive(Default)]
 struct Memory {
-    /// By the index of a packet, or of a row in a table.
+    /// By the place of a packet, or of a row in a table.
     clusters: Vec<Option<u32>>,
     /// The start, end and cluster of each window without packets.
     empty_windows: Vec<(i64, i64, u32)>,
 }
 
 impl Memory {
-    fn is_empty(&self) -> bool {
-        self.clusters.is_empty() && self.empty_windows.is_empty()
+    fn set(&mut self, place: usize, cluster: u32) {
+        self.clusters.resize(self.clusters.len().max(place + 1), None);
+        self.clusters[place] = Some(cluster);
     }
 
-    fn add(&mut self, origin: &Origin, packets: &[u32], cluster: u32) {
-        if packets.is_empty() && origin.group.is_none() {
-            return self.empty_windows.push((origin.time_ns, origin.end_ns, cluster));
-        }
-        let record = [origin.record];
-        for index in
-            (if packets.is_empty() { &record } else { packets }).iter().map(|&own| own as usize)
-        {
-            self.clusters.resize(self.clusters.len().max(index + 1), None);
-            self.clusters[index] = Some(cluster);
-        }
+    fn get(&self, place: usize) -> Option<u32> {
+        *self.clusters.get(place)?
     }
 
-    /// That of most of a row's packets; of equals, the first met.
-    fn cluster(&self, origin: &Origin, packets: &[u32], is_of_a_capture: bool) -> Option<u32> {
-        let of = |index: u32| self.clusters.get(index as usize).copied().flatten();
-        match packets {
-            _ if !is_of_a_capture => of(origin.record),
-            [] => {
-                let next = self.empty_windows.partition_point(|own| own.1 <= origin.time_ns);
-                Some(self.empty_windows.get(next).filter(|own| own.0 < origin.end_ns)?.2)
-            }
-            [only] => of(*only),
-            _ => {
-                let mut counts: IndexMap<u32, usize, FxBuildHasher> = IndexMap::default();
-                packets
-                    .iter()
-                    .filter_map(|&index| of(index))
-                    .for_each(|own| *counts.entry(own).or_default() += 1);
-                Some(counts.into_iter().rev().max_by_key(|own| own.1)?.0)
-            }
-        }
+    fn of_empty_window(&self, origin: &Origin) -> Option<u32> {
+        let next = self.empty_windows.partition_point(|own| own.1 <= origin.time_ns);
+        Some(self.empty_windows.get(next).filter(|own| own.0 < origin.end_ns)?.2)
     }
 }

@@ -37,6 +37,8 @@ pub const RULE_CLASS: Setting = Setting::text("rule.#.class", "Class")
     .example("a class")
     .help("The class that a rule gives.")
     .private();
+pub const RULE_DRAWN_ON: Setting = Setting::text("rule.#.drawn_on", "Drawn on")
+    .help("The columns of the figure that a rule's rows were selected in, separated by commas. Models do not see them.");
 pub const REST: Setting = Setting::text("rest", "Otherwise")
     .help("The class of the rows that match no rule. Empty leaves them without a label.")
     .default("other")
@@ -59,6 +61,7 @@ pub const SETTINGS: &[&Setting] = &[
     &clusters::CLUSTERED_FILE,
     &RULE_FILTER,
     &RULE_CLASS,
+    &RULE_DRAWN_ON,
     &REST,
     &timeline::MEANING,
     &timeline::START,
@@ -132,12 +135,19 @@ pub fn method(files: &Files, settings: &Settings) -> Result<Method> {
     })
 }
 
-/// Adds a rule after the others, and makes the rules the label.
-pub fn add_rule(settings: &mut Settings, filter: &str, class: &str) {
-    let index = settings.indices(&[&RULE_FILTER, &RULE_CLASS]).last().map_or(0, |last| last + 1);
-    for (setting, value) in [(&RULE_FILTER, filter), (&RULE_CLASS, class), (&LABEL, "rules")] {
-        settings.set_key(setting, &setting.key_at(index), value).ok();
+/// Adds a rule before the others, so that it wins, and makes the rules the label.
+pub fn add_rule(settings: &mut Settings, filter: &str, drawn_on: &[String], class: &str) {
+    let parts = [&RULE_FILTER, &RULE_CLASS, &RULE_DRAWN_ON];
+    let rule = |index| parts.map(|part| settings.at(part, index).unwrap_or_default().to_string());
+    let mut rules = vec![[filter.into(), class.into(), drawn_on.join(",")]];
+    rules.extend(settings.indices(&parts).into_iter().map(rule));
+    parts.into_iter().for_each(|part| settings.reset(part));
+    for (index, rule) in rules.iter().enumerate() {
+        for (part, value) in parts.into_iter().zip(rule) {
+            settings.set_key(part, &part.key_at(index), value).ok();
+        }
     }
+    settings.set(&LABEL, "rules").ok();
 }
 
 /// The ways of labelling that these files bring with them, likeliest first.
@@ -268,10 +278,15 @@ impl Run<'_> {
             && !files.side_tables.is_empty()
         {
             let names: Vec<_> = files.side_tables.iter().map(|source| &source.name).collect();
-            dataset.notices.push(Notice::warning(format!(
-                "Not used: {}. Beside captures, a table can only supply labels, by time or by 5-tuple.",
-                list(&names)
-            )));
+            let is_offered = |own: &Method| matches!(own, Method::Tuples(_) | Method::Timeline(_));
+            let names = list(&names);
+            dataset.notices.push(match offered(files, &self.settings).into_iter().find(is_offered) {
+                Some(offer) => Notice::warning(format!("Not used: {names}, since the label comes from elsewhere."))
+                    .with_fix("Take the label from it", &[(LABEL.key, &offer.key())]),
+                None => Notice::warning(format!(
+                    "Not used: {names}. Beside captures, a table can only supply labels. That takes a column of times such as 14:01:00 or of seconds, or two of addresses and two of ports."
+                )),
+            });
         }
         Ok(match method {
             Method::None => {
@@ -315,9 +330,14 @@ async fn by_rules(files: &Files, dataset: &mut Dataset, settings: &Settings) -> 
     for (place, (index, text)) in settings.indexed(&RULE_FILTER).into_iter().enumerate() {
         let matched = files.matching(dataset, text, &format!("rule {}", place + 1)).await?;
         let class = settings.at(&RULE_CLASS, index).unwrap_or(text);
-        if !matched.rows.contains(&true) {
+        if !matched.rows.iter().zip(&classes).any(|(&matches, own)| matches && own.is_none()) {
+            let why = if matched.rows.contains(&true) {
+                "earlier rules take them all"
+            } else {
+                "none matches it"
+            };
             let text = format!(
-                "Rule {}, for {}, matches no {}.",
+                "Rule {}, for {}, labels no {}: {why}.",
                 place + 1,
                 shorten(class, 40),
                 dataset.noun
@@ -329,6 +349,9 @@ async fn by_rules(files: &Files, dataset: &mut Dataset, settings: &Settings) -> 
             own.get_or_insert(class);
         }
         made_from.extend(matched.columns);
+        let drawn_on =
+            settings.at(&RULE_DRAWN_ON, index).into_iter().flat_map(|names| names.split(','));
+        made_from.extend(drawn_on.map(String::from));
     }
     let texts = classes.into_iter().map(|class| class.or(settings.text(&REST))).collect();
     Ok(Column { made_from, ..Column::texts("", texts) })

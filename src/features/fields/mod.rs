@@ -2,6 +2,8 @@
 
 mod exports;
 mod occurrences;
+mod picking;
+mod places;
 mod rows;
 mod wireshark;
 
@@ -14,7 +16,8 @@ use crate::table::{Column, Role, Values};
 use occurrences::Occurrences;
 use wireshark::{Declared, FIELDS};
 
-pub use rows::{RowFields, filter_for};
+pub use picking::filter_for;
+pub use rows::RowFields;
 
 /// The packets of some files, one file after another.
 pub struct PacketFields<'a> {
@@ -83,6 +86,12 @@ impl<'a> PacketFields<'a> {
         Some(Field { of_packets: true, caveat, ..Field::of_column(declared.build(&parts)) })
     }
 
+    fn place(&self, name: &str) -> Option<Field> {
+        let parts =
+            self.inputs.iter().map(|input| places::read(name, input)).collect::<Option<_>>()?;
+        Some(self.joined(Kind::Column, &[], parts))
+    }
+
     /// A protocol that only the Protocol column of an export knows.
     fn exported_protocol(&self, name: &str) -> Option<Field> {
         let parts = Vec::from_iter(self.captures().map(|own| exports::named(own, name)));
@@ -97,13 +106,16 @@ impl Fields for PacketFields<'_> {
             let name = name.to_lowercase();
             match Declared::find(&name) {
                 Some(declared) => self.declared(declared).await.map(Some),
-                None => Ok(self.column(&name).or_else(|| self.exported_protocol(&name))),
+                None => Ok(self
+                    .column(&name)
+                    .or_else(|| self.place(&name))
+                    .or_else(|| self.exported_protocol(&name))),
             }
         })
     }
 
     fn names(&self) -> Vec<String> {
-        let declared = FIELDS.iter().map(|field| field.name);
+        let declared = FIELDS.iter().map(|field| field.name).chain(places::NAMES);
         declared.chain(COLUMNS.iter().map(|column| column.name)).map(String::from).collect()
     }
 

@@ -83,7 +83,7 @@ macro_rules! fields {
 
 pub const FIELDS: &[Declared] = fields! {
     "frame", Presence, NO_COLUMN => Frames(|c| frames(c, |_, _| 1));
-    "frame.number", U32, &["number"] => Frames(|c| frames(c, |index, _| index + 1));
+    "frame.number", U32, &["number"] => Frames(|c| frames(c, |index, _| c.number(index)));
     "frame.len", U32, &["length"] => Frames(|c| frames(c, |_, p| p.wire_len));
     "frame.cap_len", U32, &["captured"] => Frames(|c| frames(c, |_, p| p.captured_len));
     "frame.time", Time, &["time"] => Frames(|c| times(c, |_| 0));
@@ -96,9 +96,6 @@ pub const FIELDS: &[Declared] = fields! {
     "addr", Column, ADDRESSES => Addresses(None, Both);
     "host", Column, ADDRESSES => Addresses(None, Both);
     "port", Column, PORTS => Ports(None, Both);
-    "connection", U32, NO_COLUMN => Frames(|c| {
-        Occurrences::numbers((0..c.packets.len() as u32).filter_map(|index| Some((index, c.conversations.first_packet(index)? + 1))))
-    });
 
     "eth", Presence, NO_COLUMN => Headers(|c| Occurrences::presence(c.ethernet_layers().map(|own| own.0)));
     "eth.addr", Mac, NO_COLUMN => Macs(Both);
@@ -310,11 +307,11 @@ impl Declared {
     }
 }
 
-fn frames(capture: &Capture, value: fn(u32, &Packet) -> u32) -> Occurrences {
+fn frames(capture: &Capture, value: impl Fn(u32, &Packet) -> u32) -> Occurrences {
     Occurrences::numbers((0..).zip(&capture.packets).map(|(index, p)| (index, value(index, p))))
 }
 
-fn times(capture: &Capture, since_ns: impl Fn(u32) -> i64) -> Occurrences {
+pub fn times(capture: &Capture, since_ns: impl Fn(u32) -> i64) -> Occurrences {
     let timed = (0..).zip(&capture.packets).filter(|(_, packet)| packet.has(Marks::TIME));
     Occurrences::nanoseconds(timed.map(|(index, p)| (index, p.time_ns - since_ns(index))))
 }
@@ -326,7 +323,10 @@ fn of_version(capture: &Capture, is_v6: bool) -> impl Iterator<Item = (u32, &Pac
             Address::Ip(address) => Some(address.is_ipv6()),
             Address::Name(_) => None,
         };
-        let is_ip = || packet.has_addresses() && capture.protocol_name(packet) != "ARP";
+        let is_host =
+            |code: u32| capture.addresses.get(code).is_some_and(|own| !own.is_of_a_card());
+        let is_ip =
+            || is_host(packet.src) && is_host(packet.dst) && capture.protocol_name(packet) != "ARP";
         version(packet.src).or_else(|| version(packet.dst)).map_or_else(is_ip, |own| own == is_v6)
     })
 }

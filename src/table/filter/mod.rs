@@ -16,6 +16,8 @@ use cursor::Word;
 pub use field::{ByteTest, Field, Fields, Kind, Pending};
 use parse::{Operand, Operator, Test, Tree};
 
+type OwnByteTest = Box<dyn Fn(&[u8]) -> bool>;
+
 pub struct Matches {
     pub rows: Vec<bool>,
     /// The names of the columns that were read.
@@ -214,7 +216,7 @@ impl Evaluation<'_> {
     async fn search(&self, name: &Word, operator: Operator, word: &Word) -> Result<Vec<bool>> {
         let as_letters =
             |bytes: &[u8]| String::from_iter(bytes.iter().map(|&byte| char::from(byte)));
-        let test: Box<dyn Fn(&[u8]) -> bool> = if operator == Operator::Contains {
+        let test: OwnByteTest = if operator == Operator::Contains {
             let wanted = literals::bytes(word).or_else(|why| self.fail(word.at, &why))?;
             Box::new(move |bytes| compare::contains(bytes, &wanted))
         } else {

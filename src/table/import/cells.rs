@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::numbers::{self, Decimal, is_blank};
-use super::typing::{Conventions, is_address, is_tshark_field};
+use super::typing::{Conventions, is_address, is_tshark_field, split_stretches};
 use super::{DATES, DECIMAL, Imported, Type, UTC_OFFSET};
-use crate::base::{Dictionary, NONE, Notice, Result, pause};
+use crate::base::{Dictionary, NONE, Notice, Result, Unit, pause};
 use crate::settings::{Choices, Settings};
 use crate::table::{Column, Texts, Values, check_size, plain_name};
 
@@ -183,39 +183,42 @@ impl<'a> Collector<'a> {
         }
         let conventions = Conventions { decimal, ..self.conventions };
         let notices = &mut imported.notices;
-        for ((name, declared), cells) in self.names.into_iter().zip(self.declared).zip(self.columns)
-        {
-            let values = match cells {
-                Cells::Numbers(numbers) => Values::Numbers(numbers),
+        let columns = self.names.into_iter().zip(self.declared).zip(self.columns);
+        for (place, ((name, declared), cells)) in columns.enumerate() {
+            match cells {
+                Cells::Numbers(numbers) => {
+                    imported.table.push(Column::new(name, Values::Numbers(numbers)))
+                }
                 Cells::Mixed => {
-                    self.mixed.push(imported.table.columns.len());
-                    Values::Numbers(vec![f64::NAN; self.rows])
+                    self.mixed.push(place);
+                    imported.table.push(Column::numbers(name, vec![f64::NAN; self.rows]));
                 }
                 Cells::Texts(codes, dictionary) => {
                     let texts = Texts { codes, dictionary: Rc::new(dictionary) };
-                    let said = notices.len();
-                    let typed = match declared {
-                        Declared::Nothing => conventions.guess(&name, &texts, notices),
-                        Declared::Category => None,
-                        Declared::Time(layout) => {
-                            Some(conventions.times_as(&layout, &name, &texts, notices))
-                        }
-                    };
-                    let own_type = typed.as_ref().map_or(Type::Category, Type::of);
-                    // A column of numbers can still turn out to hold times, so those are converted too.
-                    if let Some(wanted) = wanted_type(self.types, &name)
-                        .filter(|&own| own != own_type || own == Type::Number)
+                    let wanted = wanted_type(self.types, &name);
+                    if let Some([starts, ends]) =
+                        split_stretches(&texts).filter(|_| wanted.is_none())
                     {
-                        notices.truncate(said);
-                        self.converted.push((
-                            name.clone(),
-                            conventions.force(wanted, &name, &texts, notices),
-                        ));
+                        let end_name = format!("{name} end");
+                        imported.table.push(typed(name, starts, &declared, conventions, notices));
+                        imported.table.push(typed(end_name, ends, &declared, conventions, notices));
+                        continue;
                     }
-                    typed.unwrap_or(Values::Texts(texts))
+                    let said = notices.len();
+                    let own_texts = wanted.map(|wanted| (wanted, texts.clone()));
+                    let column = typed(name, texts, &declared, conventions, notices);
+                    // A column of numbers can still turn out to hold times, so those are converted too.
+                    let is_other = |own: &(Type, Texts)| {
+                        own.0 != Type::of(&column.values) || own.0 == Type::Number
+                    };
+                    if let Some((wanted, texts)) = own_texts.filter(is_other) {
+                        notices.truncate(said);
+                        let values = conventions.force(wanted, &column.name, &texts, notices);
+                        self.converted.push((column.name.clone(), values));
+                    }
+                    imported.table.push(column);
                 }
-            };
-            imported.table.push(Column::new(name, values));
+            }
             pause().await;
         }
         imported
@@ -274,6 +277,24 @@ impl<'a> Collector<'a> {
         }
         self.usual_decimal
     }
+}
+
+fn typed(
+    name: String,
+    texts: Texts,
+    declared: &Declared,
+    conventions: Conventions,
+    notices: &mut Vec<Notice>,
+) -> Column {
+    let values = match declared {
+        Declared::Nothing => conventions.guess(&name, &texts, notices),
+        Declared::Category => None,
+        Declared::Time(layout) => Some(conventions.times_as(layout, &name, &texts, notices)),
+    };
+    let is_stopwatch = matches!(values, Some(Values::Numbers(_)))
+        && texts.dictionary.get(0).is_some_and(|text| text.contains(':'));
+    let column = Column::new(name, values.unwrap_or(Values::Texts(texts)));
+    if is_stopwatch { column.unit(Unit::Seconds) } else { column }
 }
 
 fn wanted_type(types: &[(&str, Type)], name: &str) -> Option<Type> {

@@ -35,10 +35,9 @@ pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
         rows.iter_mut().for_each(|row| dialect.join_dates(row, header));
     }
     let usual_width = dialect::usual_width(rows);
-    let has_row_names = header == Header::AfterRowNames
-        || has_header
-            && first.len() + 1 == usual_width
-            && has_row_names(text, dialect, &first, rows);
+    let has_row_names = has_header
+        && first.len() + 1 == usual_width
+        && (header == Header::AfterRowNames || has_row_names(text, dialect, &first, rows));
     let width = if has_header { first.len() + usize::from(has_row_names) } else { usual_width };
 
     let is_european = dialect.delimiter == Delimiter::Semicolon;
@@ -229,11 +228,13 @@ impl OddLines {
         let are_many = |lines: usize| lines > rows.max(2) / 2 || lines > 0 && rows == 0;
         if has_header && are_many(self.uneven.len()) {
             let advice = match self.uneven_width == width + 1 {
-                true => " If the first cell of each row is its name, set header=row_names.",
-                false => "",
+                true => {
+                    "If the first cell of each row is its name, say so under First row (header=row_names)."
+                }
+                false => "Or read its first row as data (header=no).",
             };
             refuse!(
-                "Line {} has {} cells, and the header names {width}, so its columns would shift. A cell may hold the separator without quotation marks: save it with quotes (for tshark, -E quote=d).{advice}",
+                "Line {} has {} cells, and the header names {width}, so its columns would shift. A cell may hold the separator without quotation marks: save it with quotes (for tshark, -E quote=d). {advice}",
                 self.uneven[0],
                 self.uneven_width
             );

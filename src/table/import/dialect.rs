@@ -8,7 +8,6 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::numbers::{self, is_blank};
 use super::shape::Content;
-use super::times::{DateOrder, parse_time};
 
 const RECORDS_LOOKED_AT: usize = 200;
 /// A title block is no longer than this.
@@ -160,29 +159,27 @@ impl Dialect {
     /// In a record with more cells than the header, puts together the dates that a separator cut:
     /// "Nov 14, 2023 22:13:20" at its comma, or "2023-11-14 22:13:20" at its space.
     pub fn join_dates(self, record: &mut StringRecord, header: &StringRecord) {
-        let is_time = |text: &str| Content::of(text) == Content::Time;
         let mut place = 0;
         while record.len() > header.len() && place + 1 < record.len() {
-            let [start, rest] = [&record[place], &record[place + 1]];
-            let is_cut = match self.delimiter {
-                Delimiter::Space => {
-                    !header.get(place + 1).is_some_and(|name| name.eq_ignore_ascii_case("time"))
-                }
-                _ => !is_time(start),
-            };
-            let joined = || format!("{start}{}{rest}", char::from(self.delimiter.byte()));
-            if is_cut
-                && !start.is_empty()
-                && !start.contains(':')
-                && rest.contains(':')
-                && parse_time(&joined(), DateOrder::MonthFirst)
-                    .or_else(|| parse_time(&joined(), DateOrder::DayFirst))
-                    .is_some()
-            {
+            if self.is_cut_date(&record[place], &record[place + 1], header.get(place + 1)) {
                 self.join(record, place..place + 2);
             }
             place += 1;
         }
+    }
+
+    /// A whole date before a time is no cut one where it could have a column of its own.
+    fn is_cut_date(self, start: &str, rest: &str, next_heading: Option<&str>) -> bool {
+        let is_time = |text: &str| Content::of(text) == Content::Time;
+        let stands_alone = || match self.delimiter {
+            Delimiter::Space => next_heading.is_some_and(|name| name.eq_ignore_ascii_case("time")),
+            _ => is_time(start),
+        };
+        rest.contains(':')
+            && !start.is_empty()
+            && !start.contains(':')
+            && !stands_alone()
+            && is_time(&format!("{start}{}{rest}", char::from(self.delimiter.byte())))
     }
 
     fn join(self, record: &mut StringRecord, places: Range<usize>) {

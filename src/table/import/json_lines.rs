@@ -25,13 +25,17 @@ pub async fn read(pass: &mut Pass<'_>) -> Result<Imported> {
             Ok(object) => object,
             Err(_) if collector.rows() == 0 => refuse!(
                 "It is JSON, but line {number} is not a whole object. \
-                 Pcaplab reads one object to a line, as Zeek writes them."
+                 Pcaplab reads one object to a line, as Zeek, Suricata and tshark -T ek write them. For a list, jq -c '.[]' does that."
             ),
             Err(_) => {
                 unreadable.push(number);
                 continue;
             }
         };
+        // `tshark -T ek` puts a line for Elasticsearch before each packet's.
+        if object.len() == 1 && object.get("index").is_some_and(|own| own.get("_index").is_some()) {
+            continue;
+        }
         let mut cells = vec![String::new(); collector.width()];
         let mut leaves = Vec::new();
         object.into_iter().for_each(|(name, value)| flatten(name, value, &mut leaves));

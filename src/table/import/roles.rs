@@ -146,7 +146,7 @@ fn guess(column: &mut Column) {
     let is_port = ends_with(&["port", "sport", "dport", "dsport", "srcport", "dstport", "prt"])
         || ["sp", "dp"].contains(&name.as_str())
         || words[0] == "port"
-            && ends_with(&["src", "dst", "source", "destination", "number", "no"])
+            && ends_with(&["src", "dst", "source", "destination", "number", "no", "a", "b"])
         || name.ends_with("orig_p")
         || name.ends_with("resp_p");
     let is_address =

@@ -119,7 +119,9 @@ impl<'a> Shape<'a> {
         let cells =
             || record.iter().zip(&self.columns).map(|(cell, usual)| (Content::of(cell), usual));
         let is_data = |(column, cell): (usize, &str)| match Content::of(cell) {
-            Content::Text => self.recurs(column, cell),
+            Content::Text => {
+                self.recurs(column, cell) || cell.bytes().filter(u8::is_ascii_digit).count() > 2
+            }
             content => content.is_value(),
         };
         let says_none =

@@ -1,11 +1,13 @@
 //! Settles whether a column of texts is really one of numbers or of times.
 
 use super::numbers::{self, Decimal, is_blank_number};
+use super::shape::Content;
 use super::times::{self, DateOrder, parse_written};
 use super::zones::{Zone, zone_name};
 use super::{DATES, Type, UTC_OFFSET};
 use crate::base::words::{count, shorten};
 use crate::base::{NONE, Notice};
+use crate::settings::Choices;
 use crate::table::{NO_TIME, Texts, Values};
 
 /// A column is numbers or times if at least this share of its filled cells is.
@@ -45,7 +47,7 @@ impl Conventions {
     ) -> Values {
         let mut typing = Typing { name, texts, conventions: self, agreement: 0.0, notices };
         let rows = texts.codes.len();
-        match wanted {
+        let converted = match wanted {
             Type::Category => Values::Texts(texts.clone()),
             Type::Number => (typing.numbers().or_else(|| typing.stopwatch()))
                 .or_else(|| {
@@ -64,7 +66,15 @@ impl Conventions {
                 }
                 times => times.unwrap_or(Values::Times(vec![NO_TIME; rows])),
             },
+        };
+        if let Some(first) = texts.dictionary.get(0).filter(|_| converted.is_all_missing()) {
+            let kind = wanted.choice().key;
+            notices.push(Notice::warning(format!(
+                "No cell of {name} is a {kind}, so all are missing. The first is \"{}\".",
+                shorten(first, 30)
+            )));
         }
+        converted
     }
 
     /// The cells as times in a layout that the file declares, or else in any usual one.
@@ -81,6 +91,26 @@ impl Conventions {
             None => typing.times().unwrap_or(Values::Texts(texts.clone())),
         }
     }
+}
+
+/// The starts and the ends in a column of stretches such as 18:00-18:05. A zone's offset would
+/// look the same, but does not change from row to row.
+pub fn split_stretches(texts: &Texts) -> Option<[Texts; 2]> {
+    fn halves(text: &str) -> Option<[&str; 2]> {
+        let (start, end) = text.split_once(['-', '–']).or(text.split_once(" to "))?;
+        let halves = [start.trim(), end.trim()];
+        halves
+            .iter()
+            .all(|half| half.contains(':') && Content::of(half) == Content::Time)
+            .then_some(halves)
+    }
+    let ends =
+        texts.dictionary.iter().map(|text| Some(halves(text)?[1])).collect::<Option<Vec<_>>>()?;
+    let distinct = Texts::from_iter(ends.iter().map(Some)).dictionary.len();
+    let half = |place: usize| {
+        (0..texts.codes.len()).map(|row| Some(halves(texts.get(row)?)?[place])).collect()
+    };
+    (distinct > 1 && distinct * 2 > ends.len()).then(|| [half(0), half(1)])
 }
 
 /// Twelve digits in four groups would otherwise pass for a number.
@@ -127,8 +157,15 @@ impl Typing<'_> {
                 failed_rows.push(row);
             }
         }
-        (failed_rows.len() as f64 <= f64::from(filled) * (1.0 - self.agreement))
-            .then_some(Reading { parsed, failed_rows })
+        let allowed = (f64::from(filled) * (1.0 - self.agreement)).max(self.slips(filled));
+        (failed_rows.len() as f64 <= allowed).then_some(Reading { parsed, failed_rows })
+    }
+
+    /// A short list of times is typed by hand, and one slip should not make it text.
+    fn slips(&self, filled: u32) -> f64 {
+        let are_times =
+            self.texts.dictionary.iter().take(10).filter(|text| text.contains(':')).count() > 1;
+        if are_times && filled > 2 { 1.0 } else { 0.0 }
     }
 
     fn accept<T: Copy>(&mut self, reading: Reading<T>, missing: T, kind: &str) -> Vec<T> {

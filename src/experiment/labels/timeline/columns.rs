@@ -1,9 +1,9 @@
 //! Finds a timeline's columns by what they hold.
 
-use crate::base::{Order, Result};
+use super::super::clock::{is_dates, is_times_of_day};
+use crate::base::{Order, Result, Unit};
 use crate::settings::{Setting, Settings, UNSET};
-use crate::table::import::times::DAY_NS;
-use crate::table::{Column, NO_TIME, Role, Table, Values, plain_name};
+use crate::table::{Column, Role, Table, Values, plain_name};
 
 pub const START: Setting = Setting::text("timeline_start", "Starts at").help(
     "The timeline's column that says when each entry begins. Unset, it is found by what it holds.",
@@ -31,24 +31,20 @@ fn is_named(column: &Column, words: &[&str]) -> bool {
     plain_name(&column.name).split('_').any(|word| words.contains(&word))
 }
 
-/// Its times that are there, if it holds times.
-fn times(column: &Column) -> Option<impl Iterator<Item = i64>> {
-    let Values::Times(times) = &*column.values else { return None };
-    Some(times.iter().copied().filter(|&time| time != NO_TIME))
-}
-
-pub fn is_times_of_day(column: &Column) -> bool {
-    times(column).is_some_and(|mut times| times.all(|time| time < 2 * DAY_NS))
-}
-
 pub fn is_duration(column: &Column) -> bool {
     column.is_numeric()
         && plain_name(&column.name).split('_').next().is_some_and(|word| DURATIONS.contains(&word))
 }
 
-fn is_dates(column: &Column) -> bool {
-    !is_times_of_day(column)
-        && times(column).is_some_and(|mut times| times.all(|time| time % DAY_NS == 0))
+/// The seconds in the unit that a column of numbers names, as `start_ms` does.
+pub fn named_unit(column: &Column) -> Option<f64> {
+    let units: [(&[&str], f64); 3] = [
+        (&["ms", "millis", "milliseconds"], 0.001),
+        (&["min", "mins", "minute", "minutes"], 60.0),
+        (&["h", "hour", "hours"], 3600.0),
+    ];
+    let is_plain = matches!(*column.values, Values::Numbers(_)) && column.unit != Unit::Seconds;
+    Some(units.iter().find(|own| is_plain && is_named(column, own.0))?.1)
 }
 
 impl<'a> Columns<'a> {
@@ -138,7 +134,7 @@ impl<'a> Columns<'a> {
 /// In a narrow table, a column of numbers that only rise.
 fn seconds_column(table: &Table) -> Option<&Column> {
     const WIDEST: usize = 5;
-    let rises = |column: &&Column| matches!(&*column.values, Values::Numbers(numbers) if numbers.is_sorted());
+    let rises = |column: &&Column| matches!(&*column.values, Values::Numbers(numbers) if numbers.is_sorted() && (numbers.len() == 1 || numbers.first() < numbers.last()));
     let mut rising = Vec::from_iter(table.columns.iter().filter(rises));
     rising.order_by(|column| (column.role == Role::Identifier, is_named(column, &ENDS)));
     rising.first().copied().filter(|_| table.columns.len() <= WIDEST)

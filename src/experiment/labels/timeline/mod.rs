@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::clock::{self, CLOCK_OFFSET, SECOND_NS};
+use super::clock::{self, CLOCK_OFFSET, SECOND_NS, is_times_of_day};
 use super::{Method, method, tuples};
 use crate::base::words::count;
 use crate::base::{Notice, Order, Result, Unit, pause};
@@ -20,7 +20,7 @@ use crate::refuse;
 use crate::settings::{Range, Setting, Settings};
 use crate::table::import::times::{DAY_NS, from_seconds};
 use crate::table::{Column, Dataset, Origin, Table, Values, import};
-use columns::{Columns, is_times_of_day};
+use columns::Columns;
 use placing::{nearest_event, overlapping, stretches};
 use times::{Entry, Reading};
 use traffic::Traffic;
@@ -117,11 +117,21 @@ impl Timeline {
             );
         };
         let values = table.column(name)?;
+        let lacks = |table: &&Table| {
+            [columns.start, values].iter().any(|own| table.find(&own.name).is_none())
+        };
+        if tables(files, settings).iter().any(lacks) {
+            refuse!(
+                "The timelines have different columns: not all have {} and {}. Give them the same headings, or remove one.",
+                columns.start.name,
+                values.name
+            );
+        }
         columns.end.take_if(|end| end.name == values.name);
         let mut readings = columns.readings();
         let is_ambiguous = readings.len() > 1;
         match settings.choice(&READING) {
-            chosen if chosen != Reading::Auto && is_ambiguous => readings = vec![chosen],
+            chosen if columns.allows(chosen) => readings = vec![chosen],
             _ => {}
         }
         let (reading, entries, proposed_offset) = propose(&columns, &readings, &traffic).await;
@@ -175,21 +185,18 @@ impl Timeline {
             _ => format!(", less {}", Unit::Seconds.format(offset)),
         };
         let how = match self.reading {
-            Reading::Minutes if self.is_ambiguous => {
-                format!("times are read as minutes and seconds from the first packet{moved}")
-            }
-            Reading::Minutes | Reading::Hours => {
-                format!("times are counted from the first packet{moved}")
-            }
+            Reading::Hours => format!("times are read as hours from the first packet{moved}"),
+            Reading::Minutes => format!("times are read as minutes from the first packet{moved}"),
+            Reading::Seconds => format!("times are read as seconds from the first packet{moved}"),
             _ => format!("clock is read as {}", clock::describe(offset, settings)),
         };
         format!("The timeline's {how}, which puts {outcome}.")
     }
 
-    fn notices(&self, settings: &Settings) -> [Notice; 2] {
+    fn notices(&self, settings: &Settings) -> Vec<Notice> {
         let Layout { start, end, date, label, .. } = &self.layout;
         let date = date.as_ref().map(|date| format!(" on the date in {date}")).unwrap_or_default();
-        let end = end.as_ref().map(|end| format!(" until {end}")).unwrap_or_default();
+        let end = end.as_ref().map(|end| format!(", ending by {end}")).unwrap_or_default();
         let layout = Notice::note(format!("The timeline gives {label} from {start}{date}{end}."));
         let (inside, on_bursts) = self.fit(self.offset(settings));
         let fitting = if self.holds_events(settings) { on_bursts } else { inside };
@@ -203,7 +210,15 @@ impl Timeline {
         if self.is_ambiguous && self.reading != Reading::Clock {
             fit = fit.with_fix("Read as times of day", &[(READING.key, "clock")]);
         }
-        [layout, fit]
+        let backwards =
+            self.entries.iter().find(|own| own.end_ns.is_some_and(|end| end < own.start_ns));
+        let backwards = backwards.map(|entry| {
+            Notice::warning(format!(
+                "Row {} of the timeline ends before it starts, so it labels only its start.",
+                entry.row + 1
+            ))
+        });
+        [layout, fit].into_iter().chain(backwards).collect()
     }
 
     pub fn label(&self, dataset: &mut Dataset, settings: &Settings) -> Column {

@@ -1,7 +1,8 @@
 //! Puts a timeline's entries on a calendar.
 
-use super::super::clock::SECOND_NS;
-use super::columns::{Columns, is_duration, is_times_of_day};
+use super::super::clock::{SECOND_NS, is_times_of_day};
+use super::columns::{Columns, is_duration, named_unit};
+use crate::base::Unit;
 use crate::settings::Setting;
 use crate::table::import::times::{DAY_NS, from_seconds};
 use crate::table::{Column, NO_TIME, Values};
@@ -12,11 +13,12 @@ crate::choices! {
         Clock = "clock", "Time of day";
         Hours = "hours", "Hours since the start";
         Minutes = "minutes", "Minutes since the start";
+        Seconds = "seconds", "Seconds since the start";
     }
 }
 
-pub const READING: Setting = Setting::one_of::<Reading>("timeline_times", "3:20 means")
-    .help("A time without a date can be on the clock, or count hours or minutes from the first packet. Automatic takes what fits the traffic.")
+pub const READING: Setting = Setting::one_of::<Reading>("timeline_times", "Times are")
+    .help("3:20 can be on the clock, or count hours or minutes from the first packet: automatic takes what fits the traffic. A plain number is in the unit that its heading names, or else in seconds.")
     .folded();
 
 /// An entry on the timeline's own clock, and its row in the table.
@@ -46,8 +48,22 @@ impl Columns<'_> {
                 vec![Reading::Clock, Reading::Minutes, Reading::Hours]
             }
             Values::Times(_) => vec![Reading::Clock, Reading::Hours],
-            _ => vec![Reading::Minutes],
+            // A stopwatch's minutes and seconds were read as seconds.
+            _ if self.start.unit == Unit::Seconds => vec![Reading::Minutes],
+            _ => vec![match named_unit(self.start) {
+                Some(60.0) => Reading::Minutes,
+                Some(3600.0) => Reading::Hours,
+                _ => Reading::Seconds,
+            }],
         }
+    }
+
+    /// Whether its times can be read in this way at all.
+    pub fn allows(&self, reading: Reading) -> bool {
+        let is_plain =
+            matches!(*self.start.values, Values::Numbers(_)) && self.start.unit != Unit::Seconds;
+        self.readings().contains(&reading)
+            || is_plain && ![Reading::Auto, Reading::Clock].contains(&reading)
     }
 
     /// Those that have a time, in the table's order. Times of day fall on the date of `first_ns`,
@@ -77,7 +93,12 @@ impl Columns<'_> {
                 Some(match nanoseconds(column, row, reading)? {
                     length_ns if is_duration(column) => start_ns.saturating_add(length_ns),
                     end_ns if reading == Reading::Clock && is_of_a_day(end_ns) => {
-                        start_ns + (end_ns - start_ns).rem_euclid(DAY_NS)
+                        // It may be past midnight, but hardly by more than half a day.
+                        let length_ns = (end_ns - start_ns).rem_euclid(DAY_NS);
+                        let is_backwards = end_ns < written_ns
+                            && length_ns > DAY_NS / 2
+                            && is_of_a_day(written_ns);
+                        start_ns + length_ns - if is_backwards { DAY_NS } else { 0 }
                     }
                     end_ns => origin_ns.saturating_add(end_ns),
                 })
@@ -92,7 +113,6 @@ fn is_of_a_day(time_ns: i64) -> bool {
     time_ns < 2 * DAY_NS
 }
 
-/// A number counts seconds.
 fn nanoseconds(column: &Column, row: usize, reading: Reading) -> Option<i64> {
     match &*column.values {
         Values::Times(times) if times[row] == NO_TIME => None,
@@ -101,6 +121,17 @@ fn nanoseconds(column: &Column, row: usize, reading: Reading) -> Option<i64> {
             Some(times[row] / 60)
         }
         Values::Times(times) => Some(times[row]),
-        _ => Some(column.usable(row as u32)).filter(|seconds| !seconds.is_nan()).map(from_seconds),
+        _ => {
+            let unit_seconds = match (reading, named_unit(column)) {
+                _ if column.unit == Unit::Seconds => 1.0,
+                (_, named) if is_duration(column) && named.is_some() => named?,
+                (Reading::Hours, _) if !is_duration(column) => 3600.0,
+                (Reading::Minutes, _) if !is_duration(column) => 60.0,
+                (_, named) => named.filter(|&own| own < 1.0).unwrap_or(1.0),
+            };
+            Some(column.usable(row as u32) * unit_seconds)
+                .filter(|own| !own.is_nan())
+                .map(from_seconds)
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use rustc_hash::FxHashMap;
 
-use super::super::clock::SECOND_NS;
+use super::super::clock::{SECOND_NS, is_dates, is_times_of_day};
 use crate::base::{Order, Pace};
 use crate::capture::{IP_PROTOCOLS, TCP, UDP};
 use crate::table::import::times::DAY_NS;
@@ -69,13 +69,16 @@ pub struct Connections {
     /// Each list ascends by time.
     entries: FxHashMap<Tuple, Vec<Entry>>,
     pub has_times: bool,
+    pub lacks_dates: bool,
     /// Whether every hour is from 1 to 12, as on a clock that leaves out AM and PM.
     pub may_lack_pm: bool,
 }
 
 impl Connections {
     pub async fn new(table: &Table, keys: &Keys<'_>) -> Self {
-        let (starts, ends) = start_and_end(table);
+        let ends = times_of(table, true);
+        let starts = times_of(table, false).or_else(|| ends.clone());
+        let [starts, ends] = [starts.as_deref(), ends.as_deref()];
         let known = || starts.into_iter().flatten().filter(|&&time| time != NO_TIME);
         // A time without seconds stands for its whole minute.
         let grain_ns = [60 * SECOND_NS, SECOND_NS, 1_000_000]
@@ -100,6 +103,7 @@ impl Connections {
         Self {
             entries,
             has_times,
+            lacks_dates: known().all(|&time| time < 2 * DAY_NS),
             may_lack_pm: has_times && known().all(|time| (1..=12).contains(&hour(time))),
         }
     }
@@ -125,24 +129,25 @@ pub fn nearest(entries: &[Entry], time_ns: i64) -> Option<Match> {
     around.map(measured).min_by_key(|own| own.distance_ns)
 }
 
-/// The first column of dates and times, and the first whose name says that it is an end.
-fn start_and_end(table: &Table) -> (Option<&Vec<i64>>, Option<&Vec<i64>>) {
+/// When each row starts, or when it ends, by the columns' names. Times of day take the date beside them.
+fn times_of(table: &Table, wants_end: bool) -> Option<Vec<i64>> {
     let is_end = |name: &str| {
         let name = plain_name(name);
         name == "te"
             || name == "ltime"
             || ["end", "last", "stop"].iter().any(|word| name.contains(word))
     };
-    let find = |wants_end: bool| {
-        table.columns.iter().find_map(|column| match &*column.values {
-            Values::Times(times)
-                if is_end(&column.name) == wants_end
-                    && times.iter().any(|&time| time > 2 * DAY_NS) =>
-            {
-                Some(times)
-            }
-            _ => None,
-        })
+    let clocks = || table.columns.iter().filter(|own| matches!(*own.values, Values::Times(_)));
+    let times = |column: &Column| match &*column.values {
+        Values::Times(times) => Some(times.clone()),
+        _ => None,
     };
-    (find(false).or(find(true)), find(true))
+    let fitting = || clocks().filter(|own| is_end(&own.name) == wants_end);
+    let column = fitting().find(|own| !is_dates(own)).or(fitting().next())?;
+    let mut found = times(column)?;
+    let dates = clocks().find(|own| is_dates(own) && is_times_of_day(column)).and_then(times);
+    for (time, date) in found.iter_mut().zip(dates.into_iter().flatten()) {
+        *time = if [*time, date].contains(&NO_TIME) { NO_TIME } else { *time + date };
+    }
+    Some(found)
 }

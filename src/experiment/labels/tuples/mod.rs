@@ -63,6 +63,7 @@ struct Candidates<'a> {
 struct Clock {
     offset_ns: i64,
     lacks_pm: bool,
+    lacks_dates: bool,
 }
 
 impl Candidates<'_> {
@@ -76,6 +77,9 @@ impl Candidates<'_> {
                 13.. => time_ns -= HALF_DAY_NS,
                 _ => {}
             }
+        }
+        if clock.lacks_dates {
+            time_ns = time_ns.rem_euclid(DAY_NS);
         }
         let found = self.lists.into_iter().filter_map(|entries| nearest(entries, time_ns));
         found.min_by_key(|own| own.distance_ns > TOLERANCE_NS)
@@ -108,6 +112,21 @@ pub async fn label(
     let clock = propose(&known, &connections, settings).await;
     if connections.has_times && !known.is_empty() {
         dataset.notices.push(describe(&known, clock, dataset.noun, settings));
+    }
+    let is_contested = |row: &&Candidates| {
+        let differ = |list: &&[Entry]| {
+            list.first()
+                .zip(list.last())
+                .is_some_and(|(a, b)| labels.codes[a.row] != labels.codes[b.row])
+        };
+        row.lists.iter().any(differ)
+    };
+    let contested = known.iter().filter(is_contested).count();
+    if !connections.has_times && contested > 0 {
+        dataset.notices.push(Notice::warning(format!(
+            "The table of connections has several labels for the 5-tuple of {}, and no times to tell them apart. The last is used.",
+            count(contested, dataset.noun)
+        )));
     }
     let code = |row: &Option<Candidates>| Some(labels.codes[row.as_ref()?.best(clock)?.entry.row]);
     let codes = rows.iter().map(|row| code(row).unwrap_or(NONE)).collect();
@@ -161,11 +180,12 @@ async fn propose(rows: &[Candidates<'_>], connections: &Connections, settings: &
     offsets_ns.extend(
         usual_lead_ns(&tried).filter(|_| connections.has_times && !settings.is_set(&CLOCK_OFFSET)),
     );
-    let mut best = Clock { offset_ns: offsets_ns[0], lacks_pm: false };
+    let lacks_dates = connections.lacks_dates;
+    let mut best = Clock { offset_ns: offsets_ns[0], lacks_pm: false, lacks_dates };
     let mut best_score = (0, 0);
     for lacks_pm in [false, true].into_iter().filter(|&own| !own || connections.may_lack_pm) {
         for (place, &offset_ns) in offsets_ns.iter().enumerate() {
-            let clock = Clock { offset_ns, lacks_pm };
+            let clock = Clock { offset_ns, lacks_pm, lacks_dates };
             let within = |reach_ns: u64| {
                 tried
                     .iter()
