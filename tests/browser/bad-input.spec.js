@@ -25,8 +25,8 @@ test("bad files are named with their cause, and what was loaded stays", async ({
     "old.cap": "snoop\0\0\0\0\0\0\x02",
   });
   await expect(page.getByRole("alert")).toHaveText([
-    /empty.pcap: The file is empty/,
     /notes.pcap: It is not a capture/,
+    /empty.pcap: The file is empty/,
     /old.cap: .*snoop.*editcap/,
   ]);
   await expect(lab.score("Accuracy")).toHaveText(accuracy);

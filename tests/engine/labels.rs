@@ -49,6 +49,14 @@ fn the_first_matching_rule_wins_and_its_fields_stay_out_of_the_model() {
 }
 
 #[test]
+fn a_rule_that_labels_nothing_is_named_unless_rows_are_left_out() {
+    let lab = Lab::one(steady([udp(A, B, 1), dns("a.example", None)]));
+    let rules = "rows=packets; rule.0.filter=udp; rule.1.filter=dns; rule.2.filter=tcp";
+    assert_says(&lab.notices(rules), &["Rule 2", "earlier rules take", "Rule 3", "none matches"]);
+    assert!(!lab.notices(&format!("{rules}; where=number < 2")).contains("Rule"));
+}
+
+#[test]
 fn pcapng_comments_are_labels() {
     let file = |comments: [&str; 2]| {
         let packets = comments.iter().zip(1..).map(|(comment, port)| {

@@ -95,6 +95,8 @@ fn the_columns_are_shown_and_can_be_changed() {
         "timeline_start=end; timeline_end=none; timeline=events; event_seconds=0; rows=packets";
     assert_eq!(labelled(&lab, from_the_end, "ring"), [65, 335, 605]);
     assert_says(&lab.refusal("timeline_end=activity"), &["activity holds text"]);
+    let in_seconds = doorbell("what,start,end\nplay,2,5\npause,8,10\n");
+    assert_says(&in_seconds.notices("timeline_end=none"), &["gives what from start"]);
 }
 
 #[test]

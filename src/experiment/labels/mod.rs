@@ -327,10 +327,14 @@ fn by_file(
 async fn by_rules(files: &Files, dataset: &mut Dataset, settings: &Settings) -> Result<Column> {
     let mut classes: Vec<Option<&str>> = vec![None; dataset.len()];
     let mut made_from = Vec::new();
+    // A rule may be meant for the rows that a filter leaves out for now.
+    let has_all_rows = settings.text(&super::data::WHERE).is_none();
     for (place, (index, text)) in settings.indexed(&RULE_FILTER).into_iter().enumerate() {
         let matched = files.matching(dataset, text, &format!("rule {}", place + 1)).await?;
         let class = settings.at(&RULE_CLASS, index).unwrap_or(text);
-        if !matched.rows.iter().zip(&classes).any(|(&matches, own)| matches && own.is_none()) {
+        let labels_any =
+            matched.rows.iter().zip(&classes).any(|(&matches, own)| matches && own.is_none());
+        if has_all_rows && !labels_any {
             let why = if matched.rows.contains(&true) {
                 "earlier rules take them all"
             } else {

@@ -123,8 +123,9 @@ impl<'a> Columns<'a> {
             let is_constant = rows > 1
                 && (1..rows).all(|row| column.values.identity(row) == column.values.identity(0));
             let never_repeats = rows > 3 && texts.is_some_and(|own| own.dictionary.len() == filled);
-            let is_no_label =
-                matches!(column.role, Role::Clock | Role::Identifier) && column.is_numeric();
+            let is_time = is_named(column, &ENDS) || is_duration(column);
+            let is_no_label = column.is_numeric()
+                && (is_time || matches!(column.role, Role::Clock | Role::Identifier));
             (is_no_label, is_notes, column.role != Role::Label, never_repeats, is_constant)
         });
         labels
