@@ -141,4 +141,5 @@ fn a_slip_in_a_timeline_is_named() {
     let mut lab = doorbell(lines);
     lab.add(read("more.csv", b"time,event\n16:20:00,c\n").unwrap());
     assert_says(&lab.refusal(""), &["different columns"]);
+    assert_says(&doorbell("time,what\n16:14:20,\n16:16:40,\n").refusal(""), &["what is empty"]);
 }

@@ -127,6 +127,9 @@ impl Timeline {
                 values.name
             );
         }
+        if (0..table.row_count()).all(|row| values.values.is_missing(row)) {
+            refuse!("The timeline's column {name} is empty. Choose another label under Data.");
+        }
         columns.end.take_if(|end| end.name == values.name);
         let mut readings = columns.readings();
         let is_ambiguous = readings.len() > 1;
