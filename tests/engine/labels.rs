@@ -191,13 +191,17 @@ fn public_timelines_and_tuples_line_up() {
 }
 
 #[test]
-fn a_file_without_rows_and_classes_that_differ_by_capitals_are_named() {
+fn a_file_without_rows_and_classes_that_are_spelt_alike_are_named() {
     let mut lab = Lab::open(
         ["call-1", "video-1"].map(|name| project(&format!("public/samples/apps/{name}.pcap.gz"))),
     );
     assert_eq!(lab.notices("where=file contains \"call\""), "");
     lab.add(read("arp.pcap", &pcap(1, [(1.0, ethernet(0x0806, &[0; 28]))])).unwrap());
     assert_says(&lab.notices(""), &["arp.pcap: No flow was found"]);
-    let lab = Lab::one("x,label\n1,attack\n2,ATTACK\n3,normal\n");
-    assert_says(&lab.notices(""), &["ATTACK and attack differ only in their capitals"]);
+    let table = |a: &str, b: &str| Lab::one(format!("x,label\n1,{a}\n2,{b}\n3,normal\n"));
+    for (a, b) in [("WEB", "web"), ("web", "web."), ("web", "ｗｅｂ"), ("cafe\u{301}", "caf\u{e9}")]
+    {
+        assert_says(&table(a, b).notices(""), &[&format!("{a} and {b} are spelt almost alike")]);
+    }
+    assert!(!table("cafe", "caf\u{e9}").notices("").contains("alike"));
 }

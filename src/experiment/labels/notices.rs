@@ -1,5 +1,8 @@
 //! What a student should know about the labels that their files were given.
 
+use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Labelled, Method};
 use crate::base::Notice;
 use crate::base::words::{count, list};
@@ -30,12 +33,22 @@ pub(super) fn about(labelled: &Labelled, files: &Files, unlabelled: usize) -> Ve
             source.name, dataset.noun
         ))
     }));
-    let twins =
-        labelled.classes.windows(2).find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase());
-    notices.extend(twins.map(|pair| {
-        Notice::warning(format!("The classes {} differ only in their capitals. To merge them, give them one name under Data.", list(pair)))
+    notices.extend(twins(&labelled.classes).map(|pair| {
+        Notice::warning(format!(
+            "The classes {} are spelt almost alike. To merge them, give them one name under Data.",
+            list(&pair)
+        ))
     }));
     notices
+}
+
+/// Two names that differ only in capitals, a final full stop, or the way a letter is encoded.
+fn twins(classes: &[String]) -> Option<[&String; 2]> {
+    let mut by_spelling = FxHashMap::default();
+    classes.iter().find_map(|class| {
+        let spelling = String::from_iter(class.trim_end_matches('.').nfkd()).to_lowercase();
+        Some([by_spelling.insert(spelling, class)?, class])
+    })
 }
 
 /// Of a lone table that is clustered for want of a label, a column that may be meant as one.
